@@ -1,0 +1,1 @@
+"""The parts of the pipeline: retriever, drafter, translator, judge and optimizer."""

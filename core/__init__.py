@@ -1,0 +1,1 @@
+"""Value types, languages, words and errors: what every other layer shares."""
