@@ -20,6 +20,26 @@ class Reason(StrEnum):
     NUMBERS = "numbers"
     CUT_OFF = "cut-off"
 
+    @property
+    def description(self) -> str:
+        """A sentence that names the fault, for a user or for a model asked to repair it."""
+        return _DESCRIPTIONS[self]
+
+
+_DESCRIPTIONS = {
+    Reason.EMPTY: "The translation is empty.",
+    Reason.TOO_SHORT: "The translation is much too short for its source.",
+    Reason.TOO_LONG: "The translation is much too long for its source.",
+    Reason.LOW_PERPLEXITY: "The translation reads like stock or repeated text.",
+    Reason.HIGH_PERPLEXITY: "The translation reads like garbled or mixed-language text.",
+    Reason.LOOP: "The translation repeats itself.",
+    Reason.WRONG_LANGUAGE: "The translation is not in the target language.",
+    Reason.REFUSAL: "The reply declines or comments instead of translating.",
+    Reason.OMISSION: "The translation leaves out part of the source.",
+    Reason.ADDITION: "The translation says things that the source does not.",
+    Reason.NUMBERS: "The numbers in the translation differ from the source's.",
+    Reason.CUT_OFF: "The translation breaks off before its end.",
+}
 
 HARD_FAILURES = frozenset({Reason.EMPTY, Reason.LOOP, Reason.WRONG_LANGUAGE, Reason.REFUSAL, Reason.CUT_OFF})
 """Faults that leave no usable translation. Only these let the draft replace a model's output."""
