@@ -4,14 +4,23 @@ import unicodedata
 
 import regex
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD = regex.compile(rf"[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+", regex.V1)
-_APOSTROPHES = str.maketrans("’‘ʼ´`", "'''''")
+APOSTROPHES = "'’‘ʼ´`"
+_INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
+_UNSPACED_SCRIPTS = "Han Hiragana Katakana Yi Thai Lao Khmer Myanmar Tai_Le New_Tai_Lue Tai_Tham Javanese Balinese"
+_UNSPACED = "[[" + "".join(rf"\p{{{name}}}" for name in _UNSPACED_SCRIPTS.split()) + r"ーｰ]&&[\p{L}\p{Nl}]]"
+_SPACED = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--[{APOSTROPHES}]]"
+
+UNSPACED_WORD = rf"{_UNSPACED}\p{{M}}*"
+"""Scripts without spaces have no words to find without a dictionary, so each letter stands for one."""
+SPACED_WORD = rf"{_SPACED}[{_SPACED}\p{{M}}{_INVISIBLE}]*"
+
+_WORD = regex.compile(f"{SPACED_WORD}|{UNSPACED_WORD}", regex.V1)
+_ONE_SPELLING = str.maketrans(APOSTROPHES, "'" * len(APOSTROPHES), _INVISIBLE)
 
 
 def fold(text: str) -> str:
-    """One spelling for texts that differ only in case, Unicode form or apostrophes."""
-    return unicodedata.normalize("NFKC", text.translate(_APOSTROPHES)).casefold()
+    """One spelling for texts that differ only in case, Unicode form, apostrophes or invisible joiners."""
+    return unicodedata.normalize("NFKC", text.translate(_ONE_SPELLING)).casefold()
 
 
 def words(text: str) -> list[str]:

@@ -1,0 +1,5 @@
+"""Translating with no model."""
+
+from .drafter import Drafter
+
+__all__ = ["Drafter"]

@@ -1,0 +1,96 @@
+"""Tokens: words, punctuation marks, and the slots that a translation must copy."""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+from anyascii import anyascii
+
+from ...core.words import APOSTROPHES, SPACED_WORD, UNSPACED_WORD, fold
+
+BOUNDARY = ""
+NUMBER = "0"
+PLACEHOLDER = "{}"
+
+_PLACEHOLDER = "|".join(
+    (
+        r"(?:[a-zA-Z]{2,12}://|www\.)[!#-;=?-~]*[a-zA-Z0-9/=#]",
+        r"[a-zA-Z0-9._+\-]{1,64}+@[a-zA-Z0-9\-]+(?:\.[a-zA-Z0-9\-]+)+",
+        r"%(?:\d+\$|\(\w+\))?[\-+#0]?\d*(?:\.\d+)?(?:ll?|[hz])?[a-zA-Z@]|(?<!\d)%\d+|%%",
+        r"\{\{[^{}]{0,80}\}\}|[$%]?\{[^{}\s]{0,80}\}|\$[a-zA-Z_][a-zA-Z0-9_]*",
+        r"</?[a-zA-Z0-9][^<>]{0,500}>|&#?[a-zA-Z0-9]{1,10};|\\[nt]",
+        r"[a-zA-Z]++[0-9][a-zA-Z0-9]*",
+    )
+)
+_NUMBER = r"\d+(?:[.,:]\d+)*"
+_APOSTROPHE = f"[{APOSTROPHES}]"
+_LAST_LETTER = r"\p{L}(?![\p{L}\p{M}])"
+# An apostrophe inside a word stays with the clitic: a lone letter after a longer word ('s), else what
+# comes before (l').
+_WORD = (
+    rf"(?<=[\p{{L}}\p{{M}}]{{2}}){_APOSTROPHE}{_LAST_LETTER}"
+    rf"|{SPACED_WORD}(?:{_APOSTROPHE}(?=\p{{L}})(?!(?<=[\p{{L}}\p{{M}}]{{2}}.){_LAST_LETTER}))?"
+)
+_PIECE = regex.compile(rf"\s*+(?:{_PLACEHOLDER}|{_NUMBER}|{_WORD}|{UNSPACED_WORD}|\X)", regex.V1)
+_IS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1).fullmatch
+_IS_UNSPACED = regex.compile(UNSPACED_WORD, regex.V1).match
+_HAS_LETTER = regex.compile(r"\p{L}").search
+_ALIKE_CONSONANTS = str.maketrans("cqgxzjwfbd", "kkksskvppt", "aeiouyh'`")
+_REPEATS = regex.compile(r"(.)\1+")
+
+
+class Token(NamedTuple):
+    text: str
+    key: str
+    """The folded text; all numbers share one key, and so do all placeholders."""
+    space: str
+    """The white space before it."""
+
+
+def split(text: str) -> list[str]:
+    """The text cut into tokens, each with the white space before it."""
+    return _PIECE.findall(text.rstrip())
+
+
+def read_token(piece: str) -> Token:
+    text = piece.lstrip()
+    if text[:1].isdecimal():
+        key = NUMBER
+    elif _IS_PLACEHOLDER(text):
+        key = PLACEHOLDER
+    else:
+        key = fold(text) or text
+    return Token(text, key, piece[: len(piece) - len(text)])
+
+
+def tokenize(text: str) -> list[Token]:
+    return [read_token(piece) for piece in split(text)]
+
+
+def is_slot(key: str) -> bool:
+    return key in (NUMBER, PLACEHOLDER)
+
+
+def is_word(key: str) -> bool:
+    return _HAS_LETTER(key) is not None
+
+
+def is_unspaced(key: str) -> bool:
+    return _IS_UNSPACED(key) is not None
+
+
+def with_digits(text: str, zero: str) -> str:
+    """The text with its digits in the script whose zero is given."""
+    return "".join(chr(ord(zero) + unicodedata.decimal(c)) if c.isdecimal() else c for c in text)
+
+
+@lru_cache(maxsize=1 << 16)
+def romanize(key: str) -> str:
+    return anyascii(key).lower()
+
+
+@lru_cache(maxsize=1 << 16)
+def skeleton(key: str) -> str:
+    """A word's consonants, roughly as they sound, which names and cognates share across scripts."""
+    return _REPEATS.sub(r"\1", romanize(key).translate(_ALIKE_CONSONANTS))

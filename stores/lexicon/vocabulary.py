@@ -1,0 +1,138 @@
+"""The tokens of one language: their numbers, their usual forms, and which resemble which."""
+
+import zlib
+from array import array
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from .arrays import Flags, Ints
+from .tokens import BOUNDARY, NUMBER, PLACEHOLDER, Token, is_slot, is_word, read_token, romanize, skeleton, split, with_digits
+
+RESERVED = (BOUNDARY, NUMBER, PLACEHOLDER)
+SLOT_IDS = (RESERVED.index(NUMBER), RESERVED.index(PLACEHOLDER))
+UNKNOWN = -1
+SENTENCE_ENDS = frozenset(".!?।。")
+
+_STEM_LETTERS = 5
+_NEIGHBOURS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Texts as one run of tokens, with a boundary before and after each text."""
+
+    distinct: list[Token]
+    run: Ints
+    """Indexes into `distinct`."""
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Reading":
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        run = array("q", [numbers[BOUNDARY]])
+        for text in texts:
+            run.extend(map(numbers.__getitem__, split(text)))
+            run.append(0)
+        return cls([read_token(piece) for piece in numbers], np.array(run))
+
+    def spread(self, values: Sequence[int]) -> Ints:
+        """A value for each distinct token, repeated along the run."""
+        return np.array(values, np.int64)[self.run]
+
+    def spaced(self) -> Flags:
+        return self.spread([bool(token.space) for token in self.distinct]) > 0
+
+    def stems(self) -> Ints:
+        """Numbers that the inflected forms of a word tend to share."""
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        return self.spread([numbers[token.key[:_STEM_LETTERS]] for token in self.distinct])
+
+    def looks(self) -> Ints:
+        """Numbers that equal slots, equal marks, and words that sound alike share across languages."""
+        return self.spread([zlib.crc32(_look(token).encode(errors="replace")) for token in self.distinct])
+
+
+def _look(token: Token) -> str:
+    if is_slot(token.key):
+        return with_digits(token.text, "0").replace(",", "").replace(".", "")
+    if not is_word(token.key):
+        return romanize(token.key)
+    sound = skeleton(token.key)
+    return sound[:4] if len(sound) > 2 else token.key if len(token.key) > 3 else ""
+
+
+@dataclass
+class Vocabulary:
+    keys: list[str]
+    forms: list[str]
+    """How each token is most often written inside a sentence."""
+    by_spelling: Ints
+    by_sound: Ints
+    _ids: dict[str, int] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._ids = dict(zip(self.keys, count()))
+
+    @classmethod
+    def learn(cls, readings: Sequence[Reading]) -> "Vocabulary":
+        votes: defaultdict[str, Counter[str]] = defaultdict(Counter, {key: Counter([key]) for key in RESERVED})
+        for reading in readings:
+            opens = reading.spread([not t.key or t.key in SENTENCE_ENDS for t in reading.distinct])
+            inside = np.bincount(reading.run[1:][opens[:-1] == 0], minlength=len(reading.distinct))
+            for token, times in zip(reading.distinct, inside.tolist(), strict=True):
+                if token.key not in RESERVED:
+                    votes[token.key][token.text if times else _uncapitalized(token.text)] += times
+        keys = list(votes)
+        words = [number for number, key in enumerate(keys) if is_word(key)]
+        return cls(
+            keys,
+            [max(forms, key=forms.__getitem__) for forms in votes.values()],
+            np.array(sorted(words, key=lambda word: romanize(keys[word])), np.int64),
+            np.array(sorted(words, key=lambda word: _sound_order(keys[word])), np.int64),
+        )
+
+    def id(self, key: str) -> int:
+        return self._ids.get(key, UNKNOWN)
+
+    def word_id(self, word: str) -> int:
+        """The token for one of `core.words.words`, which leaves a clitic's apostrophe out."""
+        return next((self._ids[key] for key in (word, f"{word}'", f"'{word}") if key in self._ids), UNKNOWN)
+
+    def encode(self, reading: Reading) -> Ints:
+        """The reading's token numbers. New tokens join the vocabulary."""
+        for token in reading.distinct:
+            if token.key not in self._ids:
+                self._ids[token.key] = len(self.keys)
+                self.keys.append(token.key)
+                self.forms.append(token.text if token.space else _uncapitalized(token.text))
+        return reading.spread([self._ids[token.key] for token in reading.distinct])
+
+    def similar(self, key: str) -> list[tuple[int, float]]:
+        """Words that begin or sound like this one, with a likeness from 0 to 1, best first."""
+        nearby: set[int] = set()
+        for order, rank in ((self.by_spelling, romanize), (self.by_sound, _sound_order)):
+            place = bisect_left(order.data, rank(key), key=lambda word: rank(self.keys[word]))
+            nearby.update(order[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS].tolist())
+        scored = [(word, likeness(key, self.keys[word])) for word in nearby]
+        return sorted(scored, key=lambda match: (-match[1], match[0]))
+
+
+def likeness(first: str, second: str) -> float:
+    """How alike two words are, from 0 to 1, whatever their scripts."""
+    letters = Indel.normalized_similarity(romanize(first), romanize(second))
+    sounds = Indel.normalized_similarity(skeleton(first), skeleton(second))
+    return (2 * letters + sounds) / 3
+
+
+def _sound_order(key: str) -> str:
+    return f"{skeleton(key)} {romanize(key)}"
+
+
+def _uncapitalized(text: str) -> str:
+    """A capital that only ever opened a sentence says nothing about the word."""
+    return text.lower() if text.istitle() else text
