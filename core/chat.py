@@ -1,0 +1,61 @@
+"""What is sent to a model, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["system", "user", "assistant"]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Role
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A text that the reply should stay near. Only embedded models, whose logits we hold, can obey it."""
+
+    text: str
+    strength: float
+    alternatives: tuple[str, ...] = ()
+    """Other wordings of its parts, which are favoured less."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_characters: int
+    """Characters, not tokens: what a text costs in tokens varies sixfold with the script and the model."""
+    single_line: bool = False
+    """The model may be stopped once it has written a line of answer."""
+    temperature: float = 0.0
+    seed: int = 0
+    anchor: Anchor | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    usage: Usage = Usage()
+    cut_off: bool = False
+    error: str | None = None
+    """Why there is no reply. It says nothing about the model's skill, so it is never a bad case."""

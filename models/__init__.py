@@ -1,0 +1,5 @@
+"""Language models and embedders, in process or behind LiteLLM. Each loads when first used."""
+
+from .base import LOCAL_PREFIX, LanguageModel, ModelOptions, load_model
+
+__all__ = ["LOCAL_PREFIX", "LanguageModel", "ModelOptions", "load_model"]

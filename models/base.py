@@ -1,0 +1,55 @@
+"""What every language model offers, and how a name becomes one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+from ..core.chat import Reply, Request
+
+LOCAL_PREFIX = "local/"
+SCORING_LEAD = "\n"
+"""Put before a text that is scored, since a model gives no probability to the first token it reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelOptions:
+    """How to reach a model that runs elsewhere."""
+
+    api_base: str | None = None
+    concurrency: int = 16
+    timeout: float = 120.0
+    retries: int = 4
+
+
+class LanguageModel(Protocol):
+    name: str
+
+    @property
+    def is_small(self) -> bool:
+        """Whether this is an embedded model of the size that is known to gain from a draft."""
+
+    @property
+    def can_score(self) -> bool:
+        """Whether `perplexities` works."""
+
+    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+        """One reply a request, in order. A request that fails has a reply with an `error`."""
+
+    def perplexities(self, texts: Sequence[str]) -> list[float]: ...
+
+
+def load_model(name: str, options: ModelOptions | None = None) -> LanguageModel:
+    if name.startswith(LOCAL_PREFIX):
+        return _local_model(name)
+    from .remote import RemoteModel
+
+    return RemoteModel(name, options or ModelOptions())
+
+
+@lru_cache(maxsize=4)
+def _local_model(name: str) -> LanguageModel:
+    """Roles and projects that name one model share its weights."""
+    from .local.model import LocalModel
+
+    return LocalModel(name)

@@ -1,0 +1,110 @@
+"""Two ways to run a causal network in batches: a fast one for plain attention, and a general one."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+from typing import Any, Protocol
+
+import torch
+import transformers
+
+from .passes import State, Step, UnpaddedPasses
+from .writing import Writing
+
+_MAX_SEQUENCES = 32
+_MAX_HELD_TOKENS = 16_384
+_PASS_TOKENS = 512
+_PADDED_BATCH = 8
+
+
+class Engine(Protocol):
+    def write(self, writings: Sequence[Writing]) -> None:
+        """Carry every writing to its end."""
+
+    def read(self, texts: Sequence[list[int]]) -> Iterator[torch.Tensor]:
+        """For each text, the logits that predict every token but its first."""
+
+
+def engine_for(network: Any) -> Engine:
+    return UnpaddedEngine(network) if UnpaddedPasses.supports(network.config) else PaddedEngine(network)
+
+
+class UnpaddedEngine:
+    """Reads the prompts' common prefix once, and starts a new sequence as soon as one ends."""
+
+    def __init__(self, network: Any) -> None:
+        self._passes = UnpaddedPasses(network)
+
+    def write(self, writings: Sequence[Writing]) -> None:
+        prefix = State()
+        shared = commonprefix([writing.prompt[:-1] for writing in writings])
+        for start in range(0, len(shared), _PASS_TOKENS):
+            self._passes.run([Step(prefix, shared[start : start + _PASS_TOKENS])])
+        # The longest start first, so that none is left to finish alone.
+        waiting = deque(sorted(writings, key=lambda writing: -writing.room))
+        running: list[tuple[Writing, State]] = []
+        while waiting or running:
+            held = sum(len(writing.prompt) for writing, _ in running)
+            unread = sum(max(len(writing.prompt) - state.length, 0) for writing, state in running)
+            while waiting and len(running) < _MAX_SEQUENCES and held < _MAX_HELD_TOKENS and unread < _PASS_TOKENS:
+                running.append((waiting.popleft(), prefix.fork()))
+                held += len(running[-1][0].prompt)
+                unread += len(running[-1][0].prompt) - prefix.length
+            steps = [
+                Step(state, writing.prompt[state.length : state.length + _PASS_TOKENS] or writing.tokens[-1:])
+                for writing, state in running
+            ]
+            for (writing, state), logits in zip(running, self._passes.run(steps), strict=True):
+                if state.length >= len(writing.prompt):
+                    writing.write(logits[0])
+            running = [(writing, state) for writing, state in running if not writing.done]
+
+    def read(self, texts: Sequence[list[int]]) -> Iterator[torch.Tensor]:
+        steps: list[Step] = []
+        for count, tokens in enumerate(texts, 1):
+            steps.append(Step(State(), tokens[:-1], wanted=len(tokens) - 1))
+            if count == len(texts) or sum(step.wanted for step in steps) >= _PASS_TOKENS:
+                yield from self._passes.run(steps)
+                steps = []
+
+
+class PaddedEngine:
+    """Leaves the cache to transformers, so it runs any architecture."""
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+
+    def write(self, writings: Sequence[Writing]) -> None:
+        by_length = sorted(writings, key=lambda writing: len(writing.prompt))
+        for start in range(0, len(by_length), _PADDED_BATCH):
+            self._write_batch(by_length[start : start + _PADDED_BATCH])
+
+    def _write_batch(self, batch: Sequence[Writing]) -> None:
+        device = self._network.device
+        width = len(batch[-1].prompt)
+
+        def padded(rows: list[list[int]]) -> torch.Tensor:
+            return torch.tensor([[0] * (width - len(row)) + row for row in rows], device=device)
+
+        def choose(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            chosen = [0 if w.done else w.write(row) for w, row in zip(batch, logits.float().cpu(), strict=True)]
+            return torch.nn.functional.one_hot(torch.tensor(chosen, device=device), logits.shape[1]).float()
+
+        def finished(*_: Any, **__: Any) -> torch.Tensor:
+            return torch.tensor([writing.done for writing in batch], device=device)
+
+        self._network.generate(
+            input_ids=padded([writing.prompt for writing in batch]),
+            attention_mask=padded([[1] * len(writing.prompt) for writing in batch]),
+            max_new_tokens=max(writing.room for writing in batch),
+            do_sample=False,
+            repetition_penalty=1.0,
+            pad_token_id=0,
+            logits_processor=transformers.LogitsProcessorList([choose]),
+            stopping_criteria=transformers.StoppingCriteriaList([finished]),
+        )
+
+    def read(self, texts: Sequence[list[int]]) -> Iterator[torch.Tensor]:
+        for tokens in texts:
+            inputs = torch.tensor([tokens[:-1]], device=self._network.device)
+            yield self._network(inputs, use_cache=False).logits[0].float().cpu()

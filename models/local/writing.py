@@ -1,0 +1,58 @@
+"""One reply as it is being written: which token comes next, and when to stop."""
+
+from collections.abc import Collection
+from typing import Any
+
+import torch
+
+from ...core.chat import Reply, Request, Usage
+from .anchoring import AnchorBias
+
+
+class Writing:
+    def __init__(self, request: Request, prompt: list[int], room: int, tokenizer: Any, stops: Collection[int]):
+        self.prompt = prompt
+        self.tokens: list[int] = []
+        self.done = False
+        # No script needs more tokens than UTF-8 needs bytes.
+        self.room = min(room, 4 * request.max_characters)
+        self._request = request
+        self._tokenizer = tokenizer
+        self._stops = stops
+        self._text = ""
+        self._cut_off = False
+        self._random = torch.Generator().manual_seed(request.seed)
+        self._bias = AnchorBias(request.anchor, tokenizer, stops) if request.anchor else None
+
+    def write(self, logits: torch.Tensor) -> int:
+        """Choose the next token from the network's logits."""
+        if self._bias:
+            logits = self._bias.apply(logits)
+        if self._request.temperature:
+            chances = (logits / self._request.temperature).softmax(-1)
+            token = int(torch.multinomial(chances, 1, generator=self._random))
+        else:
+            token = int(logits.argmax())
+        self.tokens.append(token)
+        if token in self._stops:
+            self.done = True
+            return token
+        if self._bias:
+            self._bias.advance(token)
+        self._text = self._tokenizer.decode(self.tokens, skip_special_tokens=True)
+        if self._request.single_line and _has_answer_line(self._text):
+            self.done = True
+        elif len(self._text) > self._request.max_characters or len(self.tokens) >= self.room:
+            self.done = self._cut_off = True
+        return token
+
+    def reply(self) -> Reply:
+        return Reply(self._text, Usage(1, len(self.prompt), len(self.tokens)), self._cut_off)
+
+
+def _has_answer_line(text: str) -> bool:
+    """Whether a line has ended that is neither a lead-in, a code fence nor a thought."""
+    if "<think>" in text and "</think>" not in text:
+        return False
+    lines = [line.strip() for line in text.rpartition("</think>")[2].split("\n")[:-1]]
+    return any(line and not line.endswith(":") and not line.startswith("```") for line in lines)
