@@ -6,7 +6,9 @@ import regex
 
 APOSTROPHES = "'’‘ʼ´`"
 _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
-_UNSPACED_SCRIPTS = "Han Hiragana Katakana Yi Thai Lao Khmer Myanmar Tai_Le New_Tai_Lue Tai_Tham Javanese Balinese"
+_UNSPACED_SCRIPTS = (
+    "Han Hiragana Katakana Yi Thai Lao Khmer Myanmar Tai_Le New_Tai_Lue Tai_Tham Javanese Balinese"
+)
 _UNSPACED = "[[" + "".join(rf"\p{{{name}}}" for name in _UNSPACED_SCRIPTS.split()) + r"ーｰ]&&[\p{L}\p{Nl}]]"
 _SPACED = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--[{APOSTROPHES}]]"
 

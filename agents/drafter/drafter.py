@@ -1,23 +1,143 @@
 """A draft translation from the lexicon alone."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+
+import regex
 
 from ...stores.lexicon import Direction
-from ...stores.lexicon.tokens import is_word, tokenize
+from ...stores.lexicon.arrays import Floats
+from ...stores.lexicon.language_model import Traits
+from ...stores.lexicon.phrases import NO_PAIRS
+from ...stores.lexicon.tokens import NUMBER, PLACEHOLDER, Token, is_word, tokenize
+from .candidates import Candidates
+from .lattice import Lattice
+from .options import WEIGHTS, Features, Option, Step, Word
+from .writer import Writer, sentence_openers
+
+_LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
+_CACHED_PHRASES = 20_000
 
 
 class Drafter:
-    def __init__(self, direction: Direction) -> None:
+    longest_phrase = 6
+    options_per_phrase = 6
+    margin = 5.0
+    least_swap_odds = -3.0
+
+    def __init__(self, direction: Direction, weights: Features = WEIGHTS) -> None:
         self._direction = direction
+        self._candidates = Candidates(direction)
+        self._weights = weights.vector()
+        # Before its neighbours are known, an option's fluency is estimated by how common its words are.
+        self._estimate = weights._replace(commonness=weights.commonness + weights.fluency).vector()
+        self._cached = lru_cache(_CACHED_PHRASES)(self._best_options)
+        self._revision = direction.revision
 
     def draft(self, source: str, without: Collection[int] = ()) -> str:
-        direction, pieces = self._direction, []
-        for token in tokenize(source):
-            phrase = (direction.source.vocabulary.id(token.key),)
-            found = direction.phrases.evidence(phrase, frozenset(without)).renderings if is_word(token.key) else []
-            forms = [direction.target.vocabulary.forms[word] for word in found[0].tokens] if found else [token.text]
-            pieces.append((" " if is_word(token.key) else token.space) + " ".join(forms))
-        return "".join(pieces).strip()
+        """`without` names pairs whose phrases are left out. Line breaks and outer white space are kept."""
+        return _LINE.sub(lambda line: self._draft_line(tokenize(line[0]), frozenset(without)), source)
 
     def alternatives(self, source: str) -> list[str]:
-        return []
+        """The plausible target words and phrases for this source, as written inside a sentence."""
+        tokens = tokenize(source)
+        writer = Writer(self._direction, tokens)
+        found = (writer.write(_placed([step])) for step in self._steps(tokens, NO_PAIRS))
+        return [text for text in dict.fromkeys(found) if is_word(text)]
+
+    def _draft_line(self, tokens: Sequence[Token], without: frozenset[int]) -> str:
+        keys = [token.key for token in tokens]
+        phrase = tuple(map(self._direction.source.vocabulary.id, keys))
+        if whole := self._direction.phrases.whole(phrase, without):
+            words = self._candidates.words(keys, whole)
+        else:
+            words = _placed(self.lattice(tokens, without).best_path(self._weights))
+        return Writer(self._direction, tokens).write(words)
+
+    def lattice(self, tokens: Sequence[Token], without: frozenset[int]) -> Lattice:
+        steps = list(self._steps(tokens, without))
+        spoken = [step for step in steps if step.option.words]
+        return Lattice(
+            [*spoken, *self._omissions(steps), *self._swaps(tokens, spoken)], self._direction.target.model
+        )
+
+    def _steps(self, tokens: Sequence[Token], without: frozenset[int]) -> Iterator[Step]:
+        if self._revision != self._direction.revision:
+            self._revision = self._direction.revision
+            self._cached.cache_clear()
+        keys = tuple(token.key for token in tokens)
+        for start, (token, opens) in enumerate(zip(tokens, sentence_openers(tokens), strict=True)):
+            is_name = token.text[0].isupper() and not opens and is_word(token.key)
+            for end in range(start + 1, min(start + self.longest_phrase, len(keys)) + 1):
+                phrase, single = keys[start:end], end == start + 1
+                evidence = self._candidates.evidence(phrase, NO_PAIRS)
+                if not single and (not evidence.weight or PLACEHOLDER in phrase):
+                    break
+                # Leaving pairs out changes only phrases that they hold, and the near matches of rare words.
+                unchanged = without.isdisjoint(evidence.pair_ids) and (
+                    evidence.weight >= 4 or not single or not without
+                )
+                options = (
+                    self._cached(phrase, is_name and single, NO_PAIRS)
+                    if unchanged
+                    else self._best_options(phrase, is_name and single, without)
+                )
+                yield from (Step(start, end, option) for option in options)
+
+    def _best_options(self, keys: tuple[str, ...], is_name: bool, without: frozenset[int]) -> list[Option]:
+        scored = [
+            (float(o.features @ self._estimate), o) for o in self._candidates.options(keys, is_name, without)
+        ]
+        scored.sort(key=lambda item: -item[0])
+        floor = next((score for score, option in scored if option.words), 0) - self.margin
+        best: dict[tuple[str, ...], Option] = {}
+        for score, option in scored:
+            if score >= floor:
+                best.setdefault(tuple(word.key for word in option.words), option)
+        return list(best.values())[: self.options_per_phrase]
+
+    def _omissions(self, steps: Sequence[Step]) -> Iterator[Step]:
+        """An untranslated token joins the next one's options, so that every step has words."""
+        omitted = {step.end: step for step in steps if not step.option.words}
+        for step in steps:
+            if step.start in omitted and step.option.words:
+                yield _joined(omitted[step.start], step, 0)
+
+    def _swaps(self, tokens: Sequence[Token], steps: Sequence[Step]) -> Iterator[Step]:
+        odds = self._direction.source.word_order.swap_odds(
+            Traits.of([token.key for token in tokens])
+        ).tolist()
+        movable = [is_word(token.key) or token.key == NUMBER for token in tokens]
+        spans: dict[tuple[int, int], list[Step]] = {}
+        for step in steps:
+            if all(movable[step.start : step.end]):
+                spans.setdefault((step.start, step.end), []).append(step)
+        for middle, log_odds in enumerate(odds, 1):
+            if log_odds > self.least_swap_odds:
+                features = Features(swap=1, swap_odds=log_odds).vector()
+                lefts = [
+                    step for size in (1, 2) for step in spans.get((middle - size, middle), ())[: 3 - size]
+                ]
+                rights = [
+                    step for size in (1, 2) for step in spans.get((middle, middle + size), ())[: 3 - size]
+                ]
+                yield from (_joined(right, left, features) for left, right in product(lefts, rights))
+
+
+def _joined(first: Step, second: Step, features: Floats | float) -> Step:
+    start, end = min(first.start, second.start), max(first.end, second.end)
+    return Step(
+        start,
+        end,
+        Option(_placed((first, second), start), first.option.features + second.option.features + features),
+    )
+
+
+def _placed(steps: Sequence[Step], start: int = 0) -> tuple[Word, ...]:
+    """The steps' words, with their origins counted from `start`."""
+    return tuple(
+        Word(key, form, None if origin is None else origin + step.start - start, spaced)
+        for step in steps
+        for key, form, origin, spaced in step.option.words
+    )

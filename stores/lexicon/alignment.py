@@ -81,7 +81,9 @@ class _Side:
             start, length = starts[first : first + _BATCH, None], lengths[first : first + _BATCH, None]
             steps = np.arange(length.max())
             self.positions.append((start + steps) * (steps < length))
-        self.vocabulary, first_seen, items = np.unique(sequences.items, return_index=True, return_inverse=True)
+        self.vocabulary, first_seen, items = np.unique(
+            sequences.items, return_index=True, return_inverse=True
+        )
         self.items = [items[positions] for positions in self.positions]
         self.looks = sequences.looks
         self.earlier = np.zeros(len(self.vocabulary), np.float32)
@@ -137,7 +139,9 @@ class _Side:
 class _Shard:
     """Expectation maximisation over one table of link counts, which both directions share."""
 
-    def __init__(self, source: Sequences, target: Sequences, spans: Ints, earlier: EarlierLinks | None) -> None:
+    def __init__(
+        self, source: Sequences, target: Sequences, spans: Ints, earlier: EarlierLinks | None
+    ) -> None:
         self.source = _Side(source, spans[:, 0], spans[:, 1])
         self.target = _Side(target, spans[:, 2], spans[:, 3])
         width = len(self.target.vocabulary)
@@ -176,7 +180,12 @@ class _Shard:
     def _posteriors(self, counts: Floats, markov: bool) -> Iterator[tuple[Floats, Floats]]:
         """For each batch, both directions' link probabilities by (pair, source item, target item)."""
         tables = [
-            self.real * ((counts + self.earlier) / (sum_by(given, counts, len(side.earlier)) + side.earlier + _SMOOTHING)[given] + _FLOOR)
+            self.real
+            * (
+                (counts + self.earlier)
+                / (sum_by(given, counts, len(side.earlier)) + side.earlier + _SMOOTHING)[given]
+                + _FLOOR
+            )
             for side, given in ((self.source, self.rows), (self.target, self.columns))
         ]
         for batch, (couples, cells) in enumerate(zip(self.couples, self.cells, strict=True)):
@@ -190,7 +199,9 @@ class _Shard:
                 backward = self.source.markov_posteriors(batch, to_source)
             else:
                 closeness = _closeness(sources > 0, targets > 0)
-                forward = self.target.diagonal_posteriors(batch, to_target.swapaxes(1, 2), closeness.swapaxes(1, 2))
+                forward = self.target.diagonal_posteriors(
+                    batch, to_target.swapaxes(1, 2), closeness.swapaxes(1, 2)
+                )
                 backward = self.source.diagonal_posteriors(batch, to_source, closeness)
             yield forward.swapaxes(1, 2), backward
 

@@ -48,7 +48,9 @@ def _flatten(value: object, name: str) -> Iterator[tuple[str, NDArray[Any]]]:
 
 def _rebuild(kind: Any, name: str, arrays: Mapping[str, NDArray[Any]]) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(*(_rebuild(part.type, f"{name}.{part.name}", arrays) for part in fields(kind) if part.init))
+        return kind(
+            *(_rebuild(part.type, f"{name}.{part.name}", arrays) for part in fields(kind) if part.init)
+        )
     if f"{name}-numpy" in arrays:
         return arrays[f"{name}-numpy"]
     if f"{name}-array" in arrays:

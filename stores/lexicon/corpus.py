@@ -52,16 +52,17 @@ class Text:
         for token, weight in zip(distinct.tolist(), sum_by(groups, weights).tolist(), strict=True):
             self.counts[token] += weight
 
-    def index_all(self, human: Flags) -> None:
+    def index_all(self, human_segments: Flags) -> None:
         """Sort every position by the tokens that follow it, doubling the sorted depth each round."""
         ranks, depth = np.array(self.tokens, np.int64) + 1, 1
         while depth < _SORTED_DEPTH:
             following = np.pad(ranks, (0, depth))[depth:]
             ranks = np.unique((ranks << 32) + following, return_inverse=True)[1] + 1
             depth *= 2
-        order = ranks.argsort(kind="stable").astype(np.int32)
-        self.human_index = array("i", order[human[order]].tobytes())
-        self.teacher_index = array("i", order[~human[order]].tobytes())
+        order = ranks[:-1].argsort(kind="stable").astype(np.int32)
+        human = np.repeat(human_segments, np.diff(self.boundaries))[order]
+        self.human_index = array("i", order[human].tobytes())
+        self.teacher_index = array("i", order[~human].tobytes())
 
     def index_from(self, start: int) -> None:
         """Index the positions of segments that were appended after `index_all`."""
@@ -98,6 +99,9 @@ class Text:
 
     def count(self, token: int) -> float:
         return self.counts[token] if 0 <= token < len(self.counts) else 0.0
+
+    def counts_of(self, tokens: Sequence[int]) -> Floats:
+        return np.array([self.count(token) for token in tokens], np.float32)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 
@@ -16,12 +17,16 @@ from .direction import Direction
 from .language import Language
 from .link_counts import LinkCounts
 from .phrases import TEACHER_WEIGHT
-from .vocabulary import SLOT_IDS, Reading
+from .spelling import is_spellable, learn_spellings
+from .vocabulary import SLOT_IDS, Reading, Vocabulary, likeness
 
-FORMAT = 1
+FORMAT = 2
 """Changes whenever a saved lexicon would be laid out or learned differently."""
 
 _SURE_LINK = 0.4
+_COGNATE_SHARE = 0.25
+_COGNATE_LIKENESS = 0.6
+_MOST_COGNATES = 10_000
 
 
 @dataclass
@@ -38,30 +43,38 @@ class Lexicon:
     ) -> "Lexicon":
         """Learn from human and teacher pairs, oldest first, and from text in either language."""
         readings = _read(pairs)
-        source, target = (
-            Language.learn(reading, Reading.of(monolingual.get(side, ())))
+        sides = [
+            (reading, Reading.of(monolingual.get(side, ())))
             for reading, side in zip(readings, Side, strict=True)
+        ]
+        vocabularies, texts, provenance = (
+            [Vocabulary.learn(side) for side in sides],
+            (Text(), Text()),
+            Provenance(),
         )
-        lexicon = cls(source, target, Provenance(), LinkCounts())
-        lexicon.links = LinkCounts.learn(*lexicon._append(pairs, readings, align(*(Sequences(r.stems(), r.looks()) for r in readings))))
-        human = np.array([*lexicon.provenance.human, True], bool)
-        for language, reading in zip((source, target), readings, strict=True):
-            language.text.index_all(human[_segments(reading)])
-        return lexicon
+        aligned = align(*(Sequences(reading.stems(), reading.looks()) for reading in readings))
+        links = LinkCounts.learn(*_append(pairs, readings, aligned, vocabularies, texts, provenance))
+        for text in texts:
+            text.index_all(np.array(provenance.human, bool))
+        spellings = learn_spellings(_cognates(links, vocabularies, texts))
+        source, target = map(Language.learn, vocabularies, texts, spellings, sides)
+        return cls(source, target, provenance, links)
 
     def update(self, added: Sequence[Pair], removed: Collection[int]) -> None:
         """Take in a few changes without learning again. Removals come first, so an id may be in both."""
         for pair_id in removed:
             self.provenance.remove(pair_id)
         if added:
-            languages, readings = (self.source, self.target), _read(added)
-            starts = [len(language.text.tokens) - 1 for language in languages]
-            source, target = (_as_known(*side) for side in zip(languages, readings, strict=True))
-            self.links.add(*self._append(added, readings, align(source, target, self.links.between)))
-            for language, start in zip(languages, starts, strict=True):
-                language.text.index_from(start)
+            readings, texts = _read(added), (self.source.text, self.target.text)
+            vocabularies = self.source.vocabulary, self.target.vocabulary
+            starts = [len(text.tokens) - 1 for text in texts]
+            source, target = map(_as_known, readings, vocabularies, texts)
+            aligned = align(source, target, self.links.between)
+            self.links.add(*_append(added, readings, aligned, vocabularies, texts, self.provenance))
+            for text, start in zip(texts, starts, strict=True):
+                text.index_from(start)
         for direction in self._directions.values():
-            direction.phrases.forget()
+            direction.refresh()
 
     def direction(self, reverse: bool = False) -> Direction:
         """A view from source to target, or back. It follows later updates."""
@@ -81,36 +94,56 @@ class Lexicon:
         """Raises OSError for a file that cannot be read, and ValueError for a damaged one."""
         return archive.load(cls, path)
 
-    def _append(self, pairs: Sequence[Pair], readings: Sequence[Reading], links: Links) -> tuple[Ints, Ints, Floats]:
-        """Store aligned pairs. Returns the linked source and target tokens, and each link's weight."""
-        human = [pair.origin is Origin.HUMAN for pair in pairs]
-        self.provenance.ids.extend(pair.id for pair in pairs)
-        self.provenance.human.extend(human)
-        pair_weights = np.where([*human, True], 1, TEACHER_WEIGHT).astype(np.float32)
-        weights = [pair_weights[_segments(reading)] for reading in readings]
-        tokens = [self.source.vocabulary.encode(readings[0]), self.target.vocabulary.encode(readings[1])]
-        sources, targets = tokens[0][links.sources], tokens[1][links.targets]
-        # A slot is only ever a copy of the same slot on the other side.
-        copies = (sources == targets) & (readings[0].looks()[links.sources] == readings[1].looks()[links.targets])
-        sure = (links.probabilities > _SURE_LINK) & (copies | ~(np.isin(sources, SLOT_IDS) | np.isin(targets, SLOT_IDS)))
-        ends = links.sources[sure], links.targets[sure]
-        texts: tuple[Text, Text] = self.source.text, self.target.text
-        offsets = [len(text.tokens) - 1 for text in texts]
-        for side, other in ((0, 1), (1, 0)):
-            texts[side].extend(tokens[side], readings[side].spaced(), weights[side], ends[side], ends[other] + offsets[other])
-        return sources, targets, links.probabilities * weights[0][links.sources]
-
 
 def _read(pairs: Sequence[Pair]) -> tuple[Reading, Reading]:
     return Reading.of(pair.source for pair in pairs), Reading.of(pair.target for pair in pairs)
 
 
-def _segments(reading: Reading) -> Ints:
-    """The segment of each position; a boundary belongs to the segment that it opens."""
-    return np.cumsum(reading.run == 0) - 1
+def _as_known(reading: Reading, vocabulary: Vocabulary, text: Text) -> Sequences:
+    tokens = vocabulary.encode(reading)
+    return Sequences(tokens, reading.looks(), text.counts_of(tokens.tolist()))
 
 
-def _as_known(language: Language, reading: Reading) -> Sequences:
-    tokens = language.vocabulary.encode(reading)
-    counts = np.array([language.text.count(token) for token in tokens.tolist()], np.float32)
-    return Sequences(tokens, reading.looks(), counts)
+def _append(
+    pairs: Sequence[Pair],
+    readings: Sequence[Reading],
+    links: Links,
+    vocabularies: Sequence[Vocabulary],
+    texts: Sequence[Text],
+    provenance: Provenance,
+) -> tuple[Ints, Ints, Floats]:
+    """Store aligned pairs. Returns the linked source and target tokens, and each link's weight."""
+    human = [pair.origin is Origin.HUMAN for pair in pairs]
+    provenance.ids.extend(pair.id for pair in pairs)
+    provenance.human.extend(human)
+    pair_weights = np.where([*human, False], 1, TEACHER_WEIGHT).astype(np.float32)
+    weights = [pair_weights[np.cumsum(reading.run == 0) - 1] for reading in readings]
+    tokens = list(map(Vocabulary.encode, vocabularies, readings))
+    sources, targets = tokens[0][links.sources], tokens[1][links.targets]
+    # A slot is only ever a copy of the same slot on the other side.
+    slots = np.isin(sources, SLOT_IDS) | np.isin(targets, SLOT_IDS)
+    alike = readings[0].looks()[links.sources] == readings[1].looks()[links.targets]
+    sure = (links.probabilities > _SURE_LINK) & (~slots | (alike & (sources == targets)))
+    ends = links.sources[sure], links.targets[sure]
+    offsets = [len(text.tokens) - 1 for text in texts]
+    for side, other in ((0, 1), (1, 0)):
+        linked_to = ends[other] + offsets[other]
+        texts[side].extend(tokens[side], readings[side].spaced(), weights[side], ends[side], linked_to)
+    return sources, targets, links.probabilities * weights[0][links.sources]
+
+
+def _cognates(
+    links: LinkCounts, vocabularies: Sequence[Vocabulary], texts: Sequence[Text]
+) -> list[tuple[str, str]]:
+    """Words that translate and resemble each other, the most surely linked first."""
+    sources, targets = links.ends()
+    rarer = np.minimum(np.array(texts[0].counts)[sources], np.array(texts[1].counts)[targets])
+    shares = links.counts / (rarer + 0.5)
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > _COGNATE_SHARE)]
+    couples = ((vocabularies[0].keys[sources[link]], vocabularies[1].keys[targets[link]]) for link in order)
+    cognates = (
+        couple
+        for couple in couples
+        if all(map(is_spellable, couple)) and likeness(*couple) > _COGNATE_LIKENESS
+    )
+    return list(islice(cognates, _MOST_COGNATES))

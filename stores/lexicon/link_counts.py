@@ -9,8 +9,8 @@ from .arrays import Floats, Ints, look_up, tally
 
 @dataclass
 class LinkCounts:
-    couples: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
-    counts: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    couples: Ints
+    counts: Floats
     # Later links are kept apart, so that adding some never copies the large table.
     _recent_couples: Ints = field(init=False, default_factory=lambda: np.zeros(0, np.int64))
     _recent_counts: Floats = field(init=False, default_factory=lambda: np.zeros(0, np.float32))
@@ -27,9 +27,15 @@ class LinkCounts:
         self._recent_couples = np.insert(self._recent_couples, places, couples)
         self._recent_counts = np.insert(self._recent_counts, places, counts)
 
+    def ends(self) -> tuple[Ints, Ints]:
+        """The source and the target token behind each of `counts`."""
+        return np.divmod(self.couples, 1 << 32)
+
     def between(self, sources: Ints, targets: Ints) -> Floats:
         couples = _couple(sources, targets)
-        return look_up(self.couples, self.counts, couples) + look_up(self._recent_couples, self._recent_counts, couples)
+        return look_up(self.couples, self.counts, couples) + look_up(
+            self._recent_couples, self._recent_counts, couples
+        )
 
 
 def _couple(sources: Ints, targets: Ints) -> Ints:

@@ -36,6 +36,7 @@ _PIECE = regex.compile(rf"\s*+(?:{_PLACEHOLDER}|{_NUMBER}|{_WORD}|{UNSPACED_WORD
 _IS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1).fullmatch
 _IS_UNSPACED = regex.compile(UNSPACED_WORD, regex.V1).match
 _HAS_LETTER = regex.compile(r"\p{L}").search
+_IS_TERMINAL = regex.compile(r"\p{Sentence_Terminal}").fullmatch
 _ALIKE_CONSONANTS = str.maketrans("cqgxzjwfbd", "kkksskvppt", "aeiouyh'`")
 _REPEATS = regex.compile(r"(.)\1+")
 
@@ -74,6 +75,10 @@ def is_slot(key: str) -> bool:
 
 def is_word(key: str) -> bool:
     return _HAS_LETTER(key) is not None
+
+
+def ends_sentence(key: str) -> bool:
+    return _IS_TERMINAL(key) is not None
 
 
 def is_unspaced(key: str) -> bool:

@@ -1,6 +1,5 @@
 """The tokens of one language: their numbers, their usual forms, and which resemble which."""
 
-import zlib
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -12,12 +11,25 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from .arrays import Flags, Ints
-from .tokens import BOUNDARY, NUMBER, PLACEHOLDER, Token, is_slot, is_word, read_token, romanize, skeleton, split, with_digits
+from .ngrams import code
+from .tokens import (
+    BOUNDARY,
+    NUMBER,
+    PLACEHOLDER,
+    Token,
+    ends_sentence,
+    is_slot,
+    is_word,
+    read_token,
+    romanize,
+    skeleton,
+    split,
+    with_digits,
+)
 
 RESERVED = (BOUNDARY, NUMBER, PLACEHOLDER)
 SLOT_IDS = (RESERVED.index(NUMBER), RESERVED.index(PLACEHOLDER))
 UNKNOWN = -1
-SENTENCE_ENDS = frozenset(".!?।。")
 
 _STEM_LETTERS = 5
 _NEIGHBOURS = 12
@@ -54,7 +66,7 @@ class Reading:
 
     def looks(self) -> Ints:
         """Numbers that equal slots, equal marks, and words that sound alike share across languages."""
-        return self.spread([zlib.crc32(_look(token).encode(errors="replace")) for token in self.distinct])
+        return self.spread([code(_look(token)) for token in self.distinct])
 
 
 def _look(token: Token) -> str:
@@ -80,9 +92,11 @@ class Vocabulary:
 
     @classmethod
     def learn(cls, readings: Sequence[Reading]) -> "Vocabulary":
-        votes: defaultdict[str, Counter[str]] = defaultdict(Counter, {key: Counter([key]) for key in RESERVED})
+        votes: defaultdict[str, Counter[str]] = defaultdict(
+            Counter, {key: Counter([key]) for key in RESERVED}
+        )
         for reading in readings:
-            opens = reading.spread([not t.key or t.key in SENTENCE_ENDS for t in reading.distinct])
+            opens = reading.spread([not t.key or ends_sentence(t.key) for t in reading.distinct])
             inside = np.bincount(reading.run[1:][opens[:-1] == 0], minlength=len(reading.distinct))
             for token, times in zip(reading.distinct, inside.tolist(), strict=True):
                 if token.key not in RESERVED:
@@ -112,13 +126,13 @@ class Vocabulary:
                 self.forms.append(token.text if token.space else _uncapitalized(token.text))
         return reading.spread([self._ids[token.key] for token in reading.distinct])
 
-    def similar(self, key: str) -> list[tuple[int, float]]:
+    def similar(self, key: str, least: float) -> list[tuple[int, float]]:
         """Words that begin or sound like this one, with a likeness from 0 to 1, best first."""
         nearby: set[int] = set()
         for order, rank in ((self.by_spelling, romanize), (self.by_sound, _sound_order)):
             place = bisect_left(order.data, rank(key), key=lambda word: rank(self.keys[word]))
             nearby.update(order[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS].tolist())
-        scored = [(word, likeness(key, self.keys[word])) for word in nearby]
+        scored = [(word, alike) for word in nearby if (alike := likeness(key, self.keys[word])) >= least]
         return sorted(scored, key=lambda match: (-match[1], match[0]))
 
 
