@@ -92,9 +92,9 @@ class Candidates:
             romanized = romanize(key)
             needs_latin = not typography.writes(key) and is_word(romanized) and typography.writes(romanized)
             yield ((Word(romanized, romanized),), Features(copy=1)) if needs_latin else _copy(key, is_name)
-        if is_spellable(key):
-            for words, features in (*self.near_matches(key, without), *self.respelled(key, spellings)):
-                yield words, features._replace(guessed_name=is_name)
+        near = self.near_matches(key, without) if is_spellable(key) else ()
+        for words, features in (*near, *self.respelled(key, spellings)):
+            yield words, features._replace(guessed_name=is_name)
 
     def spellings(self, key: str) -> dict[str, float]:
         spelling = self._source.spelling
@@ -123,6 +123,8 @@ class Candidates:
                 yield (Word(spelling, vocabulary.forms[word]),), Features(attested=1, respelling=score)
             elif rank < _GUESSES:
                 yield (Word(spelling, spelling),), Features(respelled=1, respelling=score)
+        if not is_spellable(key):
+            return
         best = next(iter(spellings), key)
         for word, alike in vocabulary.similar(best, _NEAR_LIKENESS)[:_GUESSES]:
             if vocabulary.keys[word] not in spellings:

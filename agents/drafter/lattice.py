@@ -15,7 +15,7 @@ class Lattice:
     """Every bigram that a path could hold is scored in one call; Viterbi's search is then exact."""
 
     def __init__(self, steps: Sequence[Step], model: LanguageModel) -> None:
-        """The steps have words, and some path through them covers the segment."""
+        """Every step has words, and every token has a step of its own."""
         self.steps = steps
         # The segment's boundary stands last, as a step that ends at its start and starts at its end.
         length = max(step.end for step in steps)
@@ -54,12 +54,9 @@ class Lattice:
         for arriving, leaving, (start, end) in zip(
             self._arriving, self._leaving, pairwise(self._junction_starts), strict=True
         ):
-            if not arriving:
-                totals[leaving] = -np.inf
-            elif leaving:
-                paths = joins[start:end].reshape(len(arriving), -1) + totals[arriving, None]
-                totals[leaving] = paths.max(0) + own[leaving]
-                previous[leaving] = np.take(arriving, paths.argmax(0))
+            paths = joins[start:end].reshape(len(arriving), -1) + totals[arriving, None]
+            totals[leaving] = paths.max(0) + own[leaving]
+            previous[leaving] = np.take(arriving, paths.argmax(0))
         path, step = [], previous[-1]
         while step != len(self.steps):
             path.append(self.steps[step])
