@@ -47,6 +47,9 @@ class Usage:
             self.completion_tokens + other.completion_tokens,
         )
 
+    def __sub__(self, other: "Usage") -> "Usage":
+        return self + Usage(-other.calls, -other.prompt_tokens, -other.completion_tokens)
+
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.completion_tokens
@@ -59,3 +62,5 @@ class Reply:
     cut_off: bool = False
     error: str | None = None
     """Why there is no reply. It says nothing about the model's skill, so it is never a bad case."""
+    overflow: bool = False
+    """The error is that the prompt does not fit the model's context."""

@@ -1,5 +1,12 @@
 """Language models and embedders, in process or behind LiteLLM. Each loads when first used."""
 
-from .base import LOCAL_PREFIX, LanguageModel, ModelOptions, load_model
+from .base import LOCAL_PREFIX, LanguageModel, ModelOptions, check_model_name, count_parameters, load_model
 
-__all__ = ["LOCAL_PREFIX", "LanguageModel", "ModelOptions", "load_model"]
+__all__ = [
+    "LOCAL_PREFIX",
+    "LanguageModel",
+    "ModelOptions",
+    "check_model_name",
+    "count_parameters",
+    "load_model",
+]

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ..core.chat import Reply, Request
+
+if TYPE_CHECKING:
+    from .local.model import LocalModel
 
 LOCAL_PREFIX = "local/"
 SCORING_LEAD = "\n"
@@ -20,14 +23,11 @@ class ModelOptions:
     concurrency: int = 16
     timeout: float = 120.0
     retries: int = 4
+    max_tokens: int | None = None
 
 
 class LanguageModel(Protocol):
     name: str
-
-    @property
-    def is_small(self) -> bool:
-        """Whether this is an embedded model of the size that is known to gain from a draft."""
 
     @property
     def can_score(self) -> bool:
@@ -47,8 +47,21 @@ def load_model(name: str, options: ModelOptions | None = None) -> LanguageModel:
     return RemoteModel(name, options or ModelOptions())
 
 
+def check_model_name(name: str) -> None:
+    """Refuse a name that no back end could serve, without needing a key or a download."""
+    if not name.startswith(LOCAL_PREFIX):
+        from .remote import provider_of
+
+        provider_of(name)
+
+
+def count_parameters(name: str) -> int:
+    """The size of a `local/` model, without reading its weights."""
+    return _local_model(name).parameters
+
+
 @lru_cache(maxsize=4)
-def _local_model(name: str) -> LanguageModel:
+def _local_model(name: str) -> "LocalModel":
     """Roles and projects that name one model share its weights."""
     from .local.model import LocalModel
 

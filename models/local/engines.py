@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, Protocol
 
 import torch
@@ -37,7 +37,8 @@ class UnpaddedEngine:
 
     def write(self, writings: Sequence[Writing]) -> None:
         prefix = State()
-        shared = commonprefix([writing.prompt[:-1] for writing in writings])
+        columns = zip(*(writing.prompt[:-1] for writing in writings), strict=False)
+        shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         for start in range(0, len(shared), _PASS_TOKENS):
             self._passes.run([Step(prefix, shared[start : start + _PASS_TOKENS])])
         # The longest start first, so that none is left to finish alone.
@@ -46,7 +47,12 @@ class UnpaddedEngine:
         while waiting or running:
             held = sum(len(writing.prompt) for writing, _ in running)
             unread = sum(max(len(writing.prompt) - state.length, 0) for writing, state in running)
-            while waiting and len(running) < _MAX_SEQUENCES and held < _MAX_HELD_TOKENS and unread < _PASS_TOKENS:
+            while (
+                waiting
+                and len(running) < _MAX_SEQUENCES
+                and held < _MAX_HELD_TOKENS
+                and unread < _PASS_TOKENS
+            ):
                 running.append((waiting.popleft(), prefix.fork()))
                 held += len(running[-1][0].prompt)
                 unread += len(running[-1][0].prompt) - prefix.length
@@ -87,7 +93,9 @@ class PaddedEngine:
             return torch.tensor([[0] * (width - len(row)) + row for row in rows], device=device)
 
         def choose(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
-            chosen = [0 if w.done else w.write(row) for w, row in zip(batch, logits.float().cpu(), strict=True)]
+            chosen = [
+                0 if w.done else w.write(row) for w, row in zip(batch, logits.float().cpu(), strict=True)
+            ]
             return torch.nn.functional.one_hot(torch.tensor(chosen, device=device), logits.shape[1]).float()
 
         def finished(*_: Any, **__: Any) -> torch.Tensor:

@@ -16,7 +16,6 @@ from .engines import Engine, engine_for
 from .weights import fetch, load_network
 from .writing import Writing
 
-SMALL_PARAMETERS = 3e9
 _MAX_SCORED_TOKENS = 1024
 _SLOT = re.compile("\0(\\d+)\0")
 
@@ -29,16 +28,19 @@ class LocalModel:
         self._path = name.removeprefix(LOCAL_PREFIX)
         self._lock = threading.RLock()
         self._config = fetch(transformers.AutoConfig.from_pretrained, self._path)
-        if type(self._config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING or self._config.is_encoder_decoder:
+        if (
+            type(self._config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+            or self._config.is_encoder_decoder
+        ):
             raise ModelError(f"{name!r} is not a chat model; a dedicated MT model goes in `draft_model`.")
         self._tokenizer: Any = fetch(transformers.AutoTokenizer.from_pretrained, self._path)
         self._context: int = getattr(self._config.get_text_config(), "max_position_embeddings", 8192)
 
-    @cached_property
-    def is_small(self) -> bool:
+    @property
+    def parameters(self) -> int:
         with torch.device("meta"):
-            outline = transformers.AutoModelForCausalLM.from_config(self._config)  # type: ignore[no-untyped-call]
-        return bool(outline.num_parameters() < SMALL_PARAMETERS)
+            outline = transformers.AutoModelForCausalLM.from_config(self._config)
+        return int(outline.num_parameters())
 
     @cached_property
     def _network(self) -> Any:
@@ -57,14 +59,18 @@ class LocalModel:
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         with self._lock, torch.inference_mode():
             writings = [self._start(request) for request in requests]
-            self._engine.write([writing for writing in writings if writing.room > 0])
-        too_long = Reply(error=f"The prompt does not fit the {self._context} tokens of {self.name}.")
-        return [writing.reply() if writing.room > 0 else too_long for writing in writings]
+            self._engine.write([writing for writing in writings if writing.fits])
+        too_long = Reply(
+            error=f"The prompt does not fit the {self._context} tokens of {self.name}.", overflow=True
+        )
+        return [writing.reply() if writing.fits else too_long for writing in writings]
 
     def perplexities(self, texts: Sequence[str]) -> list[float]:
         limit = min(self._context, _MAX_SCORED_TOKENS)
         with self._lock, torch.inference_mode():
-            encoded = [self._encode_text(SCORING_LEAD + (text.strip() or "."), start=True)[:limit] for text in texts]
+            encoded = [
+                self._encode_text(SCORING_LEAD + (text.strip() or "."), start=True)[:limit] for text in texts
+            ]
             return [
                 float(torch.nn.functional.cross_entropy(logits, torch.tensor(tokens[1:])).exp())
                 for tokens, logits in zip(encoded, self._engine.read(encoded), strict=True)
@@ -100,4 +106,6 @@ class LocalModel:
         return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def _encode_text(self, text: str, start: bool = False) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=start, split_special_tokens=True, verbose=False))
+        return list(
+            self._tokenizer.encode(text, add_special_tokens=start, split_special_tokens=True, verbose=False)
+        )

@@ -84,7 +84,9 @@ def _attend(
     """Attention within each sequence. Tensors are (1, heads, tokens, width)."""
     sizes = [len(step.tokens) for step in steps]
     outputs = []
-    for step, queries, new in zip(steps, query.split(sizes, 2), torch.stack([key, value]).split(sizes, 3), strict=True):
+    for step, queries, new in zip(
+        steps, torch.split(query, sizes, 2), torch.split(torch.stack([key, value]), sizes, 3), strict=True
+    ):
         keys, values = _remember(step.state, module.layer_idx, new)
         past, count = step.state.length, len(step.tokens)
         if count == 1:

@@ -16,7 +16,7 @@ _TYPICAL_ROWS = 64
 def fetch(load: Callable[..., T], name: str, **options: Any) -> T:
     """Load from a folder or the download cache. Only what is missing there touches the network."""
     name = str(Path(name).expanduser()) if name.startswith("~") else name
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()
     try:
         try:
             return load(name, local_files_only=True, **options)
@@ -45,7 +45,7 @@ def load_network(model_class: Any, name: str) -> Any:
 
 def _has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -8,14 +8,19 @@ import torch
 from ...core.chat import Reply, Request, Usage
 from .anchoring import AnchorBias
 
+_CHARACTERS_A_TOKEN = 4
+
 
 class Writing:
-    def __init__(self, request: Request, prompt: list[int], room: int, tokenizer: Any, stops: Collection[int]):
+    def __init__(
+        self, request: Request, prompt: list[int], room: int, tokenizer: Any, stops: Collection[int]
+    ):
         self.prompt = prompt
         self.tokens: list[int] = []
         self.done = False
         # No script needs more tokens than UTF-8 needs bytes.
         self.room = min(room, 4 * request.max_characters)
+        self.fits = room >= request.max_characters // _CHARACTERS_A_TOKEN + 1
         self._request = request
         self._tokenizer = tokenizer
         self._stops = stops

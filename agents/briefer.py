@@ -1,0 +1,97 @@
+"""Gathering all that a model is told about a segment: demonstrations, a draft, hints."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..core.chat import Anchor
+from ..core.pairs import Pair
+from ..core.recipes import Aid, Recipe
+from ..prompts import Segment
+from ..stores.lexicon import Direction
+from ..stores.pool import Pool
+from .drafter import Drafter
+from .retriever import Retriever
+
+Drafts = Callable[[Sequence[str]], list[str]]
+
+
+class Sources(Protocol):
+    """What a briefer draws on. Each is built only if the recipe asks for it."""
+
+    @property
+    def pool(self) -> Pool: ...
+
+    @property
+    def lexicon(self) -> Direction: ...
+
+    @property
+    def drafter(self) -> Drafter: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    segment: Segment
+    demonstrations: Sequence[tuple[Segment, str]]
+    expected_characters: int
+    anchor: Anchor | None = None
+
+
+class Briefer:
+    def __init__(self, sources: Sources, recipe: Recipe, seed: int, model_drafts: Drafts | None) -> None:
+        self._sources = sources
+        self._recipe = recipe
+        self._retriever = Retriever(sources.pool, recipe, seed)
+        self._model_drafts = model_drafts
+
+    def drafts(self, texts: Sequence[str]) -> list[str]:
+        if self._model_drafts:
+            return self._model_drafts(texts)
+        return [self._sources.drafter.draft(text) for text in texts]
+
+    def briefs(self, texts: Sequence[str], given_drafts: Sequence[str] | None = None) -> list[Brief]:
+        chosen = self._retriever.demonstrations(texts)
+        distinct = list({pair.id: pair for pairs in chosen for pair in pairs}.values())
+        shown = {
+            pair.id: (segment, pair.target)
+            for pair, segment in zip(distinct, self._shown(distinct), strict=True)
+        }
+        return [
+            Brief(
+                segment,
+                [shown[pair.id] for pair in pairs],
+                self._expected_characters(segment.source),
+                self._anchor(segment),
+            )
+            for segment, pairs in zip(self._segments(texts, given_drafts), chosen, strict=True)
+        ]
+
+    def _segments(self, texts: Sequence[str], given_drafts: Sequence[str] | None) -> list[Segment]:
+        if self._recipe.aid is Aid.DRAFT:
+            return list(map(Segment, texts, given_drafts or self.drafts(texts)))
+        if self._recipe.aid is Aid.HINTS:
+            return [Segment(text, hints=self._sources.lexicon.hints(text)) for text in texts]
+        return [Segment(text) for text in texts]
+
+    def _shown(self, pairs: Sequence[Pair]) -> list[Segment]:
+        if self._recipe.aid is not Aid.DRAFT:
+            return [Segment(pair.source) for pair in pairs]
+        if self._model_drafts:
+            return self._segments([pair.source for pair in pairs], None)
+        # A draft that had learned from its own pair would be perfect, and teach the model only to copy.
+        return [
+            Segment(pair.source, self._sources.drafter.draft(pair.source, without=[pair.id]))
+            for pair in pairs
+        ]
+
+    def _anchor(self, segment: Segment) -> Anchor | None:
+        if not (segment.draft and self._recipe.anchor):
+            return None
+        return Anchor(
+            segment.draft, self._recipe.anchor, tuple(self._sources.drafter.alternatives(segment.source))
+        )
+
+    def _expected_characters(self, text: str) -> int:
+        """With no fit, the source's bytes: dense scripts take more of them, and grow in translation."""
+        fit = self._sources.pool.trusted.length_ratio
+        return round(len(text) * max(fit.mean, 1)) if fit else len(text.encode())

@@ -1,0 +1,96 @@
+"""The translator: a DSPy module that prompts a model and cleans its reply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import dspy
+
+from ..core.chat import Reply, Request
+from ..core.errors import ModelUnavailableError
+from ..core.languages import LanguagePair
+from ..core.recipes import Recipe
+from ..core.verdicts import Reason
+from ..models import LanguageModel
+from ..prompts import Segment, translation_prompt
+from .briefer import Brief, Briefer
+from .cleaning import clean_translation
+from .dspy_bridge import Shared, predict_with
+
+_ROOM_FACTOR = 2
+_ROOM_MARGIN = 60
+_REASONING_ROOM_FACTOR = 4
+
+
+@dataclass(frozen=True)
+class _Parts(Shared):
+    model: LanguageModel
+    languages: LanguagePair
+    briefer: Briefer
+
+
+class Translator(dspy.Module):  # type: ignore[misc]
+    """`translator(source=...)` gives a prediction with a `translation`.
+
+    Any DSPy optimizer can tune it: the instruction it sets replaces the recipe's, and the demonstrations it
+    sets come before the retrieved ones.
+    """
+
+    def __init__(
+        self, model: LanguageModel, languages: LanguagePair, recipe: Recipe, briefer: Briefer
+    ) -> None:
+        super().__init__()
+        self._parts = _Parts(model, languages, briefer)
+        self._recipe = recipe
+        self.predict = dspy.Predict(dspy.Signature("source -> translation", recipe.instruction))
+
+    def forward(self, source: str) -> Any:
+        def answer() -> dict[str, Any]:
+            (reply,) = self.translate(self._parts.briefer.briefs([source]))
+            if reply.error:
+                raise ModelUnavailableError(reply.error)
+            return {"translation": reply.text}
+
+        return predict_with(self.predict, self._parts.model, answer, source=source)
+
+    def translate(
+        self, briefs: Sequence[Brief], faults: Sequence[Sequence[Reason]] | None = None
+    ) -> list[Reply]:
+        """Cleaned replies for a whole batch. `faults` names what was wrong with an earlier try at each."""
+        named = faults or [()] * len(briefs)
+        replies = self._parts.model.complete(list(map(self.request, briefs, named)))
+        # A prompt that is too long loses its least relevant demonstrations, never its input.
+        crowded = [i for i, reply in enumerate(replies) if reply.overflow and briefs[i].demonstrations]
+        cleaned = list(map(self._cleaned, briefs, replies))
+        if crowded:
+            shorter = [_with_half_the_demonstrations(briefs[i]) for i in crowded]
+            for i, reply in zip(crowded, self.translate(shorter, [named[i] for i in crowded]), strict=True):
+                cleaned[i] = reply
+        return cleaned
+
+    def request(self, brief: Brief, faults: Sequence[Reason] = ()) -> Request:
+        recipe = replace(self._recipe, instruction=self.predict.signature.instructions)
+        tuned = [
+            (Segment(demo["source"]), demo["translation"])
+            for demo in self.predict.demos
+            if "translation" in demo
+        ]
+        room = _ROOM_FACTOR * brief.expected_characters + _ROOM_MARGIN
+        return Request(
+            translation_prompt(
+                recipe, self._parts.languages, [*tuned, *brief.demonstrations], brief.segment, faults
+            ),
+            max_characters=room * (_REASONING_ROOM_FACTOR if recipe.reasoning else 1),
+            single_line=not recipe.reasoning and "\n" not in brief.segment.source,
+            anchor=brief.anchor,
+        )
+
+    def _cleaned(self, brief: Brief, reply: Reply) -> Reply:
+        text = clean_translation(
+            reply.text, brief.segment.source, self._parts.languages, self._recipe.reasoning
+        )
+        return replace(reply, text=text)
+
+
+def _with_half_the_demonstrations(brief: Brief) -> Brief:
+    return replace(brief, demonstrations=brief.demonstrations[(len(brief.demonstrations) + 1) // 2 :])

@@ -1,0 +1,5 @@
+"""The `everglot` command."""
+
+from .app import main
+
+__all__ = ["main"]

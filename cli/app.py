@@ -1,0 +1,46 @@
+"""The commands put together, and the exit statuses."""
+
+import io
+import sqlite3
+import sys
+
+import typer
+
+from ..core.errors import EverglotError, ModelUnavailableError
+from . import demo, improving, pairs, projects, translating
+from .options import BAD_INPUT, SOME_FAILED
+
+app = typer.Typer(
+    help="Makes any language model a better translator for a low-resource language, without training.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    demo.demo,
+    projects.init,
+    pairs.add,
+    pairs.bootstrap,
+    translating.translate,
+    translating.judge,
+    translating.evaluate,
+    improving.loop,
+    improving.improve,
+    improving.history,
+    pairs.lookup,
+    projects.status,
+    projects.reindex,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app(prog_name="everglot")
+    except (EverglotError, OSError, sqlite3.OperationalError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        is_bad_input = isinstance(error, EverglotError) and not isinstance(error, ModelUnavailableError)
+        sys.exit(BAD_INPUT if is_bad_input else SOME_FAILED)

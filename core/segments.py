@@ -1,0 +1,40 @@
+"""Segments: their limits, and when two of them count as the same."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+
+from .errors import InputError
+
+MAX_SEGMENT_CHARACTERS = 20_000
+_APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+
+
+def checked_segment(text: object, place: str) -> str:
+    """The text without outer white space, if it can be a segment. `place` names it in an error."""
+    if not isinstance(text, str):
+        raise InputError(f"{place} is {type(text).__name__}, not text.")
+    if len(text) > MAX_SEGMENT_CHARACTERS:
+        raise InputError(f"{place} has {len(text):,} characters; the limit is {MAX_SEGMENT_CHARACTERS:,}.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{place} holds half of a surrogate pair, which is not a character.") from None
+    return text.strip()
+
+
+def checked_segments(texts: Sequence[object], kind: str = "Segment") -> list[str]:
+    if isinstance(texts, str):
+        raise InputError(f"Expected a list of segments, not one string; write [{texts[:20]!r}].")
+    return [checked_segment(text, f"{kind} {number}") for number, text in enumerate(texts, 1)]
+
+
+def segment_key(text: str) -> bytes:
+    """Equal for segments that differ only in Unicode form, apostrophes or spacing."""
+    plain = " ".join(unicodedata.normalize("NFC", text).translate(_APOSTROPHES).split())
+    return hashlib.blake2b(plain.encode(), digest_size=16).digest()
+
+
+def fingerprint(*parts: object) -> str:
+    """A digest of values, the same in every process. It names caches and seeds draws."""
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,82 @@
+"""What the pipeline gives back."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from .chat import Usage
+from .verdicts import Reason, Verdict
+
+
+class Via(StrEnum):
+    """Where a translation's text came from."""
+
+    MODEL = "model"
+    REPAIR = "repair"
+    """The model's second try."""
+    MEMORY = "memory"
+    """A stored human translation."""
+    DRAFT = "draft"
+    GIVEN = "given"
+    """The caller, who asked only for a verdict."""
+
+
+@dataclass(frozen=True, slots=True)
+class BadCase:
+    """An output that the judge rejected."""
+
+    source: str
+    output: str
+    reasons: tuple[Reason, ...]
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    source: str
+    target: str
+    """Empty when the segment failed."""
+    verdict: Verdict | None = None
+    via: Via = Via.MODEL
+    error: str | None = None
+    bad_case: BadCase | None = None
+    """The model's first output, if that was rejected."""
+    usage: Usage = field(default_factory=Usage)
+    reverse: bool = False
+    model: str | None = None
+
+    @property
+    def score(self) -> float | None:
+        return self.verdict.score if self.verdict else None
+
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        return self.verdict.reasons if self.verdict else ()
+
+    @property
+    def accepted(self) -> bool:
+        return self.error is None and not self.reasons
+
+    @property
+    def unanswered(self) -> bool:
+        """It failed for want of a reply, which says nothing about the recipe."""
+        return self.error is not None and self.verdict is None
+
+    @property
+    def line(self) -> str:
+        """The target for a file of one segment a line, where a line break would shift all later ones."""
+        return " ".join(self.target.replace("\r", "\n").split("\n"))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "target": self.target,
+            "score": round(self.score or 0.0, 4),
+            "accepted": self.accepted,
+            "reasons": list(self.reasons),
+            "via": self.via,
+            "error": self.error,
+        }
+
+    def __str__(self) -> str:
+        return self.target

@@ -1,0 +1,60 @@
+"""Delimited text, with or without a spreadsheet's quoting."""
+
+import csv
+import io
+from collections import Counter
+
+import regex
+
+from ..core.errors import InputError
+from .text import MAX_FILE_BYTES
+
+Row = tuple[int, list[str]]
+"""A line number and its cells."""
+
+_SEPARATORS = "\t;,|"
+_SAMPLE_LINES = 200
+_QUOTED_CELL = r'"(?:[^"]|"")*+"'
+csv.field_size_limit(MAX_FILE_BYTES)
+
+
+def read_rows(text: str, name: str) -> list[Row]:
+    """The rows that hold anything, with their cells stripped."""
+    separator = _separator(text)
+    if separator == "\t" and not _is_quoted(text):
+        rows = list(enumerate((line.split("\t") for line in text.split("\n")), 1))
+    else:
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            rows = [(reader.line_num, cells) for cells in reader]
+        except csv.Error as error:
+            raise InputError(f"Line {reader.line_num} of {name} has broken quoting ({error}).") from None
+    stripped = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+    return [(number, cells) for number, cells in stripped if any(cells)]
+
+
+def _separator(text: str) -> str:
+    """The one that cuts the most rows into one same number of columns. Prose holds no tabs, so those win."""
+    sample = [line for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+
+    def agreement(separator: str) -> int:
+        widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator, skipinitialspace=True))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    if 2 * sum("\t" in line for line in sample) >= len(sample):
+        return "\t"
+    return max(_SEPARATORS, key=agreement)
+
+
+def _is_quoted(text: str) -> bool:
+    """Whether a TSV's quotation marks are a spreadsheet's. In a corpus they belong to the sentences."""
+    cell = rf'(?:{_QUOTED_CELL}|[^"\t\n]*+)'
+    if not regex.fullmatch(rf"{cell}(?:[\t\n]{cell})*+", text):
+        return False
+    quoted = [cell[1:-1] for cell in regex.findall(_QUOTED_CELL, text)]
+    if len({line.count("\t") for line in text.split("\n") if line}) == 1 and any(
+        "\n" in cell for cell in quoted
+    ):
+        return False  # Every line is a whole row, so these are quotations that run over several sentences.
+    all_quoted = not regex.sub(_QUOTED_CELL, "", text).strip()
+    return all_quoted or any(mark in cell for cell in quoted for mark in '"\t\n')

@@ -1,0 +1,19 @@
+"""The prompts: one template file each, and the functions that fill them."""
+
+from .render import (
+    PastInstruction,
+    Segment,
+    first_instruction,
+    rewrite_prompt,
+    translation_prompt,
+    writer_instruction,
+)
+
+__all__ = [
+    "PastInstruction",
+    "Segment",
+    "first_instruction",
+    "rewrite_prompt",
+    "translation_prompt",
+    "writer_instruction",
+]

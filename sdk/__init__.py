@@ -1,0 +1,1 @@
+"""Project: settings in, agents wired together."""

@@ -1,0 +1,169 @@
+"""The one pipeline: retrieve, draft, prompt, clean, judge, repair. Every method is a recipe for it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..agents.briefer import Brief, Briefer
+from ..core.chat import Reply, Usage
+from ..core.length_ratio import MIN_PAIRS_TO_FIT
+from ..core.recipes import Recipe
+from ..core.translations import BadCase, Translation, Via
+from ..core.verdicts import Reason, Verdict
+from ..models import LanguageModel
+from .knowledge import Knowledge
+from .model_drafts import ModelDrafts
+
+if TYPE_CHECKING:
+    from ..agents.translator import Translator
+
+BATCH = 128
+_NOT_A_TRANSLATION = (Reason.EMPTY, Reason.CUT_OFF, Reason.REFUSAL)
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    reply: Reply
+    verdict: Verdict | None
+    via: Via
+
+    @property
+    def rejected(self) -> bool:
+        return self.verdict is not None and not self.verdict.accepted
+
+    @property
+    def merit(self) -> tuple[bool, bool, float]:
+        if self.verdict is None:
+            return False, False, -1.0
+        return not self.verdict.hard_failure, self.verdict.accepted, self.verdict.score
+
+
+class Pipeline:
+    def __init__(
+        self, knowledge: Knowledge, recipe: Recipe, *, judged: bool = True, model: LanguageModel | None = None
+    ) -> None:
+        """Unless `judged`, the judge is asked only where the recipe acts on its verdicts."""
+        self.recipe = recipe
+        self._knowledge = knowledge
+        self._judged = judged or recipe.repair
+        self._model = model
+        workspace = knowledge.workspace
+        name = workspace.settings.draft_model
+        self._model_drafts = ModelDrafts(knowledge, name) if name and recipe.calls_model else None
+        self.briefer = Briefer(knowledge, recipe, workspace.settings.seed, self._model_drafts)
+
+    @cached_property
+    def model(self) -> LanguageModel:
+        return self._model or self._knowledge.workspace.roles.translator
+
+    @cached_property
+    def translator(self) -> "Translator":
+        from ..agents.translator import Translator
+
+        return Translator(self.model, self._knowledge.languages, self.recipe, self.briefer)
+
+    def run(self, sources: Sequence[str], drafts: Sequence[str] | None = None) -> list[Translation]:
+        """One translation a source, in order. A source that comes twice is paid for once."""
+        tasks = list(zip(sources, drafts or [""] * len(sources), strict=True))
+        done: dict[tuple[str, str], Translation] = {}
+        for task in tasks:
+            if not task[0]:
+                done[task] = Translation("", "", Verdict(1.0), Via.GIVEN)
+            elif self.recipe.reuse and (known := self._knowledge.pool.human_translation(task[0])):
+                done[task] = Translation(task[0], known, Verdict(1.0), Via.MEMORY)
+        if todo := [task for task in dict.fromkeys(tasks) if task not in done]:
+            texts, given = [source for source, _ in todo], [draft for _, draft in todo]
+            translate = self._by_model if self.recipe.calls_model else self._by_draft
+            done.update(zip(todo, translate(texts, given if drafts else None), strict=True))
+        results = []
+        for task in tasks:
+            results.append(replace(done[task], reverse=self._knowledge.reverse))
+            done[task] = replace(done[task], usage=Usage())
+        return results
+
+    def _by_draft(self, texts: Sequence[str], given: Sequence[str] | None) -> list[Translation]:
+        if not given and not self._knowledge.pool.trusted.pairs:
+            return [
+                Translation(text, "", via=Via.DRAFT, error="There are no pairs to draft from.")
+                for text in texts
+            ]
+        attempts = self._attempts(
+            texts, [Reply(draft) for draft in given or self.briefer.drafts(texts)], Via.DRAFT
+        )
+        return [
+            Translation(text, each.reply.text, each.verdict, Via.DRAFT)
+            for text, each in zip(texts, attempts, strict=True)
+        ]
+
+    def _by_model(self, texts: Sequence[str], given: Sequence[str] | None) -> list[Translation]:
+        translator = self.translator
+        if self._judged:
+            self._knowledge.prepare_judge(
+                self.recipe
+            )  # A scorer that cannot be had must not waste paid replies.
+        briefs = self.briefer.briefs(texts, given)
+        firsts = self._attempts(texts, translator.translate(briefs), Via.MODEL)
+        seconds = self._repairs(briefs, firsts) if self.recipe.repair else {}
+        results = [self._settled(brief, firsts[i], seconds.get(i)) for i, brief in enumerate(briefs)]
+        if self._model_drafts:
+            results[0] = replace(results[0], usage=results[0].usage + self._model_drafts.take_usage())
+        return results
+
+    def _attempts(self, texts: Sequence[str], replies: Sequence[Reply], via: Via) -> list[_Attempt]:
+        verdicts: dict[int, Verdict] = {}
+        for i, reply in enumerate(replies):
+            if not reply.error and (reply.cut_off or not reply.text):
+                verdicts[i] = Verdict(0.0, (Reason.CUT_OFF if reply.cut_off else Reason.EMPTY,))
+        if self._judged:
+            whole = [i for i, reply in enumerate(replies) if not reply.error and i not in verdicts]
+            judged = self._knowledge.judge([(texts[i], replies[i].text) for i in whole], self.recipe)
+            verdicts.update(zip(whole, judged, strict=True))
+        return [_Attempt(reply, verdicts.get(i), via) for i, reply in enumerate(replies)]
+
+    def _repairs(self, briefs: Sequence[Brief], firsts: Sequence[_Attempt]) -> dict[int, _Attempt]:
+        faults = {
+            i: first.verdict.reasons for i, first in enumerate(firsts) if first.verdict and first.rejected
+        }
+        again = [briefs[i] for i in faults]
+        replies = self.translator.translate(again, list(faults.values())) if again else []
+        attempts = self._attempts([brief.segment.source for brief in again], replies, Via.REPAIR)
+        return dict(zip(faults, attempts, strict=True))
+
+    def _settled(self, brief: Brief, first: _Attempt, second: _Attempt | None) -> Translation:
+        source = brief.segment.source
+        kept = second if second and second.merit > first.merit else first
+        result = Translation(
+            source,
+            kept.reply.text,
+            kept.verdict,
+            kept.via,
+            kept.reply.error,
+            BadCase(source, first.reply.text, first.verdict.reasons)
+            if first.verdict and first.rejected
+            else None,
+            first.reply.usage + (second.reply.usage if second else Usage()),
+            model=self.model.name,
+        )
+        if (
+            self.recipe.repair
+            and kept.verdict
+            and kept.verdict.hard_failure
+            and (draft := self._fallback(brief))
+        ):
+            return replace(result, target=draft, via=Via.DRAFT)
+        if fault := next((reason for reason in result.reasons if reason in _NOT_A_TRANSLATION), None):
+            return replace(result, target="", error=fault.description)
+        return result
+
+    def _fallback(self, brief: Brief) -> str:
+        """A lexicon from a handful of pairs only copies the source, which is no translation either."""
+        if brief.segment.draft or not (
+            self._model_drafts or len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
+        ):
+            return brief.segment.draft
+        return self.briefer.drafts([brief.segment.source])[0]
+
+
+def batches(count: int, size: int = BATCH) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))

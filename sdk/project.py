@@ -1,0 +1,312 @@
+"""The SDK's front door. Heavy libraries are imported by the methods that need them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from ..core.chat import Usage
+from ..core.errors import InputError
+from ..core.pairs import Origin, Pair, Side
+from ..core.recipes import Method, Recipe
+from ..core.segments import checked_segment, checked_segments
+from ..core.translations import Translation, Via
+from ..formats.text import FilePath, read_lines
+from ..stores.history import FIRST_VERSION, Proposal
+from .improvement import Improvement
+from .settings import SETTINGS_FILE, Settings
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from ..agents.translator import Translator
+    from .cold_start import Bootstrapped
+    from .importing import Added
+    from .translating import Filed
+
+
+@dataclass(frozen=True, slots=True)
+class RecipeStatus:
+    version: int
+    instruction: str
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    source: str
+    target: str
+    model: str
+    pairs: dict[Origin, int]
+    bad_cases: int
+    recipe: RecipeStatus
+    """`best`'s."""
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    """One translation of a word or phrase, with the pairs that show it."""
+
+    translation: str
+    probability: float
+    pairs: tuple[Pair, ...]
+
+
+class Project:
+    """A folder of pairs, recipes and results for one language pair. `reverse` turns any call's direction."""
+
+    def __init__(self, folder: FilePath = ".") -> None:
+        self.workspace = Workspace(Path(folder).expanduser().resolve())
+
+    @classmethod
+    def open(cls, folder: FilePath = ".") -> Self:
+        return cls(folder)
+
+    @classmethod
+    def create(cls, folder: FilePath, source: str, target: str, **settings: Any) -> Self:
+        """Make a project. `settings` are those of everglot.toml, such as `model` and `api_base`."""
+        from ..core.languages import Language
+        from ..models import check_model_name
+
+        path = Path(folder).expanduser()
+        if (path / SETTINGS_FILE).exists():
+            raise InputError(f"{folder} is already a project; open it, or choose another folder.")
+        codes = {"source": Language.named(source).code, "target": Language.named(target).code}
+        if codes["source"] == codes["target"]:
+            raise InputError(f"The source and the target are both {codes['source']}.")
+        checked = Settings.of(codes | {name: value for name, value in settings.items() if value is not None})
+        for name in (checked.model, checked.teacher, checked.optimizer, checked.scorer, checked.draft_model):
+            if name:
+                check_model_name(name)
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            checked.write(path)
+        except OSError as error:
+            raise InputError(f"Cannot make a project in {folder}: {error.strerror}.") from None
+        return cls(path)
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.folder
+
+    @property
+    def settings(self) -> Settings:
+        return self.workspace.settings
+
+    def add(
+        self,
+        file: FilePath,
+        target_file: FilePath | None = None,
+        *,
+        origin: str = "human",
+        reverse: bool = False,
+    ) -> "Added":
+        """Add the pairs in a table, in JSON lines, or in two aligned text files."""
+        from . import importing
+
+        return importing.add_file(self.workspace, file, target_file, importing.origin_named(origin), reverse)
+
+    def add_pairs(
+        self, pairs: Iterable[tuple[str, str]], *, origin: str = "human", reverse: bool = False
+    ) -> "Added":
+        from . import importing
+
+        rows = [
+            (checked_segment(source, f"Source {number}"), checked_segment(target, f"Target {number}"))
+            for number, (source, target) in enumerate(pairs, 1)
+        ]
+        return importing.add_rows(self.workspace, rows, importing.origin_named(origin), reverse)
+
+    def add_monolingual(self, text: FilePath | Sequence[str], language: str | None = None) -> "Added":
+        """Add a file or a list of sentences in one language, which makes drafts into it more fluent."""
+        from . import importing
+
+        return importing.add_text(self.workspace, _lines(text), language)
+
+    def correct(self, source: str, target: str, *, reverse: bool = False) -> None:
+        """Make `target` the human translation of `source`, in place of any other."""
+        pair = Pair(
+            checked_segment(source, "The source"), checked_segment(target, "The target"), original=Side.SOURCE
+        )
+        if not (pair.source and pair.target):
+            raise InputError("A correction needs both a source and a target.")
+        self.workspace.record.pairs.correct(
+            pair.reversed() if reverse else pair, Side.TARGET if reverse else Side.SOURCE
+        )
+
+    def bootstrap(
+        self, text: FilePath | Sequence[str], language: str, *, teacher: str | None = None, limit: int = 1000
+    ) -> "Bootstrapped":
+        """Have a teacher model translate up to `limit` sentences of a file or a list, as a first pool."""
+        from . import cold_start, importing
+
+        return cold_start.bootstrap(
+            self.workspace, _lines(text), importing.side_of(self.workspace, language), teacher, limit
+        )
+
+    def translate(
+        self,
+        texts: Sequence[str],
+        *,
+        method: str = "best",
+        reverse: bool = False,
+        learn: bool = False,
+        drafts: Sequence[str] | None = None,
+    ) -> list[Translation]:
+        """One translation a text, in order. With `learn`, each is filed as good or bad."""
+        return list(self.stream(texts, method=method, reverse=reverse, learn=learn, drafts=drafts))
+
+    def stream(
+        self,
+        texts: Sequence[str],
+        *,
+        method: str = "best",
+        reverse: bool = False,
+        learn: bool = False,
+        drafts: Sequence[str] | None = None,
+    ) -> Iterator[Translation]:
+        """As `translate`, but yields each batch as it finishes."""
+        from .translating import TranslationRun, check_drafts
+
+        named, sources = Method.named(method), checked_segments(texts)
+        if drafts is not None:
+            drafts = checked_segments(drafts, "Draft")
+            check_drafts(sources, drafts, named)
+        run = TranslationRun(self.workspace, named, reverse)
+        for batch in run.batches(len(sources), learn):
+            translations = run.translate(sources[batch], drafts and drafts[batch])
+            if learn:
+                self.learn(translations)
+            yield from translations
+            # Rewriting is part of the paper's method. `best` spends on experiments only when asked to.
+            if learn and named is Method.DAIL and self.is_due(method=named, reverse=reverse):
+                self.improve(method=named, reverse=reverse)
+
+    def judge(
+        self,
+        sources: Sequence[str],
+        translations: Sequence[str],
+        *,
+        method: str = "best",
+        reverse: bool = False,
+    ) -> list[Translation]:
+        """The method's verdicts on translations made elsewhere."""
+        from .methods import judging_recipe
+
+        recipe = judging_recipe(Method.named(method))
+        if len(sources) != len(translations):
+            raise InputError(f"There are {len(sources):,} sources but {len(translations):,} translations.")
+        candidates = list(
+            zip(checked_segments(sources), checked_segments(translations, "Translation"), strict=True)
+        )
+        verdicts = self.workspace.knowledge(reverse).judge(candidates, recipe)
+        return [
+            Translation(*texts, verdict, Via.GIVEN, reverse=reverse)
+            for texts, verdict in zip(candidates, verdicts, strict=True)
+        ]
+
+    def learn(self, translations: Iterable[Translation]) -> "Filed":
+        """File accepted translations as `self` pairs, and rejected ones as bad cases."""
+        from .translating import learn
+
+        return learn(self.workspace, translations)
+
+    def is_due(self, *, method: str = "best", reverse: bool = False) -> bool:
+        """Whether enough new bad cases have gathered to wake the method's optimizer."""
+        track = self.workspace.track(Method.named(method), reverse)
+        waiting = len(self.workspace.record.history.unused_bad_cases(track))
+        return track.method in (Method.BEST, Method.DAIL) and waiting >= self.settings.bad_cases_to_improve
+
+    def improve(self, *, method: str = "best", reverse: bool = False) -> Improvement:
+        """Run one round of the method's optimizer."""
+        named = Method.named(method)
+        if named is Method.DAIL:
+            from .dail_optimizer import rewrite_instruction
+
+            return rewrite_instruction(self.workspace.knowledge(reverse))
+        raise InputError(f"The method {named} is a fixed baseline; only best and dail improve.")
+
+    def recipe(self, method: str = "best", *, reverse: bool = False) -> Recipe:
+        from .methods import recipe_for
+
+        return recipe_for(self.workspace.knowledge(reverse), Method.named(method))
+
+    def check(self, method: str = "best", *, reverse: bool = False) -> None:
+        """Raise now what a run would raise later: an unknown method or model, or a missing key."""
+        if self.recipe(method, reverse=reverse).calls_model:
+            self.workspace.roles.named(self.settings.model)
+
+    def history(self, method: str = "best", *, reverse: bool = False) -> list[Proposal]:
+        """Every recipe that was proposed for the project's model, oldest first."""
+        return self.workspace.record.history.proposals(self.workspace.track(Method.named(method), reverse))
+
+    def translator(self, method: str = "best", *, reverse: bool = False) -> "Translator":
+        """The method's translator as a DSPy module, for any DSPy optimizer."""
+        from .pipeline import Pipeline
+
+        return Pipeline(self.workspace.knowledge(reverse), self.recipe(method, reverse=reverse)).translator
+
+    def dspy_lm(self) -> Any:
+        """The optimizer's model as a `dspy.LM`, for DSPy optimizers that write instructions."""
+        from ..agents.dspy_bridge import as_dspy_lm
+
+        return as_dspy_lm(self.workspace.roles.optimizer)
+
+    def lookup(self, text: str, *, reverse: bool = False) -> list[Sense]:
+        """What the lexicon has learned of a word or phrase, likeliest first."""
+        knowledge = self.workspace.knowledge(reverse)
+        pairs = knowledge.pool.pairs
+        return [
+            Sense(
+                entry.translation,
+                entry.probability,
+                tuple(pairs[id_] for id_ in entry.pair_ids if id_ in pairs),
+            )
+            for entry in knowledge.lexicon.lookup(checked_segment(text, "The word"))
+        ]
+
+    def status(self, *, reverse: bool = False) -> Status:
+        from ..prompts import first_instruction
+
+        record, settings = self.workspace.record, self.settings
+        adopted = record.history.current(self.workspace.track(Method.BEST, reverse))
+        languages = self.workspace.languages.turned(reverse)
+        instruction = adopted.recipe.instruction if adopted else first_instruction(languages)
+        return Status(
+            languages.source.code,
+            languages.target.code,
+            settings.model,
+            record.pairs.counts(),
+            record.history.bad_case_count(),
+            RecipeStatus(
+                (adopted and adopted.version) or FIRST_VERSION, settings.recipe.instruction or instruction
+            ),
+            record.runs.usage(),
+        )
+
+    def reindex(self) -> None:
+        """Rebuild the vector index and the lexicon from the record."""
+        workspace = self.workspace
+        workspace.vectors.clear()
+        workspace.lexicons.clear()
+        workspace.lexicons.current()
+        workspace.vectors.catch_up(Side.SOURCE)
+
+    def close(self) -> None:
+        self.workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.folder)!r})"
+
+
+def _lines(text: FilePath | Sequence[str]) -> list[str]:
+    return (
+        checked_segments(text)
+        if isinstance(text, Sequence) and not isinstance(text, str)
+        else read_lines(text)
+    )

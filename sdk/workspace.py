@@ -1,0 +1,102 @@
+"""An open project folder: its settings, record, derived stores and models."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.recipes import Method
+from ..stores.history import Track
+from ..stores.memo import Memo
+from ..stores.record import RECORD_FILE, Record
+from .roles import Roles
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from ..core.languages import LanguagePair
+    from ..stores.lexicon_cache import LexiconCache
+    from ..stores.pool import Pools
+    from ..stores.vectors import VectorIndex, Vectors
+    from .knowledge import Knowledge
+
+DERIVED_FOLDER = "derived"
+_MEMO_FILE = "memo.sqlite"
+
+
+class Workspace:
+    """All but the record loads on first use, so that a quick command stays quick."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.settings = Settings.read(folder)
+        self.record = Record(folder)
+        self.record.check_languages(self.settings.source, self.settings.target)
+        self._knowledge: dict[bool, Knowledge] = {}
+
+    def track(self, method: Method, reverse: bool) -> Track:
+        return Track(method, reverse, self.settings.model)
+
+    def knowledge(self, reverse: bool) -> "Knowledge":
+        """What the project knows at this moment, in one direction."""
+        from .knowledge import Knowledge
+
+        self._knowledge[reverse] = Knowledge.renewed(self, reverse, self._knowledge.get(reverse))
+        return self._knowledge[reverse]
+
+    @cached_property
+    def languages(self) -> "LanguagePair":
+        from ..core.languages import Language, LanguagePair
+
+        return LanguagePair(Language.named(self.settings.source), Language.named(self.settings.target))
+
+    @cached_property
+    def derived(self) -> Path:
+        folder = self.folder / DERIVED_FOLDER
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo(self.derived / _MEMO_FILE)
+
+    @cached_property
+    def roles(self) -> Roles:
+        return Roles(self.settings, self.memo)
+
+    @cached_property
+    def vectors(self) -> "VectorIndex":
+        from ..models.embedder import embed
+        from ..stores.vectors import VectorIndex
+
+        def embed_texts(texts: Sequence[str]) -> "Vectors":
+            return embed(self.settings.embedder, texts)
+
+        return VectorIndex(
+            self.derived, self.record.pairs, self.settings.embedder, embed_texts, self.settings.chroma_url
+        )
+
+    @cached_property
+    def pools(self) -> "Pools":
+        from ..stores.pool import Pools
+
+        return Pools(self.record.pairs, self.vectors)
+
+    @cached_property
+    def lexicons(self) -> "LexiconCache":
+        from ..stores.lexicon_cache import LexiconCache
+
+        return LexiconCache(self.derived, self.record.pairs)
+
+    def copy_to(self, folder: Path) -> None:
+        """A copy that shares nothing with this project: its vectors are embedded, even if these are not."""
+        (folder / DERIVED_FOLDER).mkdir()
+        self.settings.model_copy(update={"chroma_url": None}).write(folder)
+        self.vectors.copy_to(folder / DERIVED_FOLDER)
+        self.memo.copy_to(folder / DERIVED_FOLDER / _MEMO_FILE)
+        self.record.database.copy_to(folder / RECORD_FILE)
+
+    def close(self) -> None:
+        for name in ("vectors", "memo"):
+            if store := self.__dict__.get(name):
+                store.close()
+        self.record.database.close()

@@ -1,0 +1,63 @@
+"""A SQLite file that threads and processes can share."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import InputError
+
+_BUSY_SECONDS = 120
+
+
+class Database:
+    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+        """Open the file and bring it up to date. Its schema version is the number of scripts it has run."""
+        self.path = path
+        self._lock = threading.RLock()
+        try:
+            self._connection = sqlite3.connect(
+                path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            if self._version() != len(migrations):
+                self._migrate(migrations)
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"Cannot open {path}: {error}.") from None
+
+    def _version(self) -> int:
+        return int(self.rows("PRAGMA user_version")[0][0])
+
+    def _migrate(self, migrations: Sequence[str]) -> None:
+        if self._version() > len(migrations):
+            raise InputError(f"{self.path} was written by a newer Everglot; upgrade to open it.")
+        self.rows("PRAGMA journal_mode = WAL")
+        with self.transaction() as connection:
+            for script in migrations[self._version() :]:
+                # Not `executescript`, which commits first and could leave half a schema behind.
+                for statement in script.split(";\n\n"):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {len(migrations)}")
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self._lock:
+            return self._connection.execute(query, parameters).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All of it or none of it. A transaction inside another is part of the outer one."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield self._connection
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield self._connection
+
+    def copy_to(self, path: Path) -> None:
+        with self._lock, closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+
+    def close(self) -> None:
+        self._connection.close()

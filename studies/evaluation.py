@@ -1,0 +1,118 @@
+"""Comparing methods on a test set, without changing the project."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from ..core.chat import Usage
+from ..core.errors import InputError
+from ..core.progress import progress_bar
+from ..core.recipes import Method
+from ..core.segments import checked_segments
+from ..sdk.project import Project
+
+if TYPE_CHECKING:
+    from ..sdk.knowledge import Knowledge
+    from .comparison import Comparison, Run
+
+PAPER_METHODS = (Method.ZERO_SHOT, Method.COT, Method.ICL, Method.COT_ICL, Method.DAIL)
+DEFAULT_METHODS = (*PAPER_METHODS, Method.DRAFT, Method.BEST)
+_LEARNERS = (Method.DAIL, Method.BEST)
+
+
+def evaluate(
+    project: Project,
+    sources: Sequence[str],
+    references: Sequence[str],
+    *,
+    methods: Sequence[str] = DEFAULT_METHODS,
+    reverse: bool = False,
+    online: bool = False,
+) -> "Comparison":
+    """Translate `sources` with each method and score it. The first method is the baseline for significance.
+
+    With `online`, `dail` and `best` learn as they translate, each on a throwaway copy of the project.
+    """
+    from ..sdk.held_out import leaking_pairs
+    from .comparison import Comparison
+
+    named = list(
+        dict.fromkeys(map(Method.named, methods.split(",") if isinstance(methods, str) else methods))
+    )
+    sources, references = _test_set(sources, references)
+    if not named:
+        raise InputError("Name at least one method to evaluate.")
+    knowledge = project.workspace.knowledge(reverse)
+    leaks = leaking_pairs(knowledge.pool, sources, references)
+    blind = knowledge.without(leaks)
+    runs = [
+        _online(project, leaks, method, reverse, sources)
+        if online and method in _LEARNERS
+        else _frozen(blind, method, sources)
+        for method in named
+    ]
+    return Comparison.of(runs, sources, references, knowledge.languages, project.settings.model, len(leaks))
+
+
+def _test_set(sources: Sequence[str], references: Sequence[str]) -> tuple[list[str], list[str]]:
+    if len(sources) != len(references):
+        raise InputError(f"There are {len(sources):,} sources but {len(references):,} references.")
+    rows = list(zip(checked_segments(sources), checked_segments(references, "Reference"), strict=True))
+    for number, (source, reference) in enumerate(rows, 1):
+        if bool(source) != bool(reference):
+            raise InputError(
+                f"Line {number} of the test set is blank on one side only; the sides must be aligned."
+            )
+    if not any(sources):
+        raise InputError("The test set is empty.")
+    return [source for source, _ in rows if source], [reference for _, reference in rows if reference]
+
+
+def _frozen(knowledge: "Knowledge", method: Method, sources: Sequence[str]) -> "Run":
+    from ..sdk.methods import recipe_for
+    from ..sdk.pipeline import Pipeline, batches
+    from .comparison import Run
+
+    started = time.perf_counter()
+    pipeline = Pipeline(knowledge, recipe_for(knowledge, method), judged=False)
+    translations = []
+    with progress_bar(method, len(sources)) as bar:
+        for batch in batches(len(sources)):
+            translations += pipeline.run(sources[batch])
+            bar.update(len(sources[batch]))
+    usage = sum((each.usage for each in translations), Usage())
+    return Run(method, False, translations, usage, time.perf_counter() - started)
+
+
+def _online(
+    project: Project, leaks: set[int], method: Method, reverse: bool, sources: Sequence[str]
+) -> "Run":
+    from .comparison import Run
+
+    with _throwaway_copy(project) as copy:
+        copy.workspace.record.pairs.retire(leaks)
+        before, started = copy.status(), time.perf_counter()
+        translations = copy.translate(sources, method=method, reverse=reverse, learn=True)
+        seconds, after = time.perf_counter() - started, copy.status()
+        rewrites = copy.history(method, reverse=reverse)[len(project.history(method, reverse=reverse)) :]
+        instructions = tuple(each.recipe.instruction for each in rewrites if each.version)
+    return Run(
+        method,
+        True,
+        translations,
+        after.usage - before.usage,
+        seconds,
+        after.bad_cases - before.bad_cases,
+        instructions,
+    )
+
+
+@contextmanager
+def _throwaway_copy(project: Project) -> Iterator[Project]:
+    with TemporaryDirectory(prefix="everglot-") as folder:
+        project.workspace.copy_to(Path(folder))
+        with Project(folder) as copy:
+            yield copy
