@@ -15,6 +15,9 @@ class Reason(StrEnum):
     LOOP = "loop"
     WRONG_LANGUAGE = "wrong-language"
     REFUSAL = "refusal"
+    UNTRANSLATED = "untranslated"
+    FOREIGN_WORDS = "foreign-words"
+    MISTRANSLATION = "mistranslation"
     OMISSION = "omission"
     ADDITION = "addition"
     NUMBERS = "numbers"
@@ -35,6 +38,9 @@ _DESCRIPTIONS = {
     Reason.LOOP: "The translation repeats itself.",
     Reason.WRONG_LANGUAGE: "The translation is not in the target language.",
     Reason.REFUSAL: "The reply declines or comments instead of translating.",
+    Reason.UNTRANSLATED: "The source was copied, not translated.",
+    Reason.FOREIGN_WORDS: "Many words of the translation seem to belong to another language.",
+    Reason.MISTRANSLATION: "The translation does not seem to say what the source says.",
     Reason.OMISSION: "The translation leaves out part of the source.",
     Reason.ADDITION: "The translation says things that the source does not.",
     Reason.NUMBERS: "The numbers in the translation differ from the source's.",

@@ -1,5 +1,7 @@
 """Judging translations without a reference."""
 
-from .gates import Gates, Perplexities
+from .calibration import Calibration
+from .gates import Candidate, Gates, Perplexities
+from .judge import Judge
 
-__all__ = ["Gates", "Perplexities"]
+__all__ = ["Calibration", "Candidate", "Gates", "Judge", "Perplexities"]

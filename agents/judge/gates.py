@@ -3,7 +3,7 @@
 import heapq
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, quantiles
 
@@ -20,7 +20,7 @@ Candidate = tuple[str, str]
 PERPLEXITY_SAMPLE = 48
 # A sample of near-identical ratios must not make every other ratio an outlier.
 _MIN_SPREAD = 0.2
-_DECILE_IN_SIGMAS = NormalDist().inv_cdf(0.9)
+DECILE_IN_SIGMAS = NormalDist().inv_cdf(0.9)
 
 
 def sample_pairs(pairs: Sequence[Pair], size: int) -> list[Pair]:
@@ -32,11 +32,18 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+def log_perplexities(texts: Iterable[str], perplexities: Perplexities) -> dict[str, float]:
+    """Texts that the model cannot score are left out."""
+    distinct = list(dict.fromkeys(texts))
+    values = zip(distinct, perplexities(distinct) if distinct else [], strict=True)
+    return {text: math.log(value) for text, value in values if 0 < value < math.inf}
+
+
 def _log_ratios(candidates: Sequence[Candidate], perplexities: Perplexities) -> list[float | None]:
-    """The log of output over source perplexity; None where a text is blank or the model cannot score it."""
-    texts = list(dict.fromkeys(text for both in candidates if all(map(str.strip, both)) for text in both))
-    values = zip(texts, perplexities(texts) if texts else [], strict=True)
-    logs = {text: math.log(value) for text, value in values if 0 < value < math.inf}
+    """The log of output over source perplexity; None where a text is blank or cannot be scored."""
+    logs = log_perplexities(
+        (text for both in candidates if all(map(str.strip, both)) for text in both), perplexities
+    )
     return [
         logs[out] - logs[source] if source in logs and out in logs else None for source, out in candidates
     ]
@@ -64,7 +71,7 @@ class PerplexityRatio:
             return None
         deciles = quantiles(ratios, n=10)
         low, median, high = deciles[0], deciles[4], deciles[8]
-        below, above = (max(gap / _DECILE_IN_SIGMAS, _MIN_SPREAD) for gap in (median - low, high - median))
+        below, above = (max(gap / DECILE_IN_SIGMAS, _MIN_SPREAD) for gap in (median - low, high - median))
         return cls(median, below, above)
 
     def sigmas(self, log_ratio: float) -> float:
@@ -112,11 +119,14 @@ class Gates:
     def fitted(self) -> bool:
         return self.length is not None
 
+    def length_sigmas(self, source: str, output: str) -> float:
+        return self.length.sigmas(source, output) if self.length else 0.0
+
     def deviations(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Deviations]:
         ratios = _log_ratios(candidates, perplexities) if self.perplexity else [None] * len(candidates)
         return [
             Deviations(
-                self.length.sigmas(*candidate) if self.length else 0.0,
+                self.length_sigmas(*candidate),
                 self.perplexity.sigmas(ratio) if self.perplexity and ratio is not None else 0.0,
             )
             for candidate, ratio in zip(candidates, ratios, strict=True)
@@ -134,4 +144,7 @@ class Gates:
 
 
 def is_empty(source: str, output: str) -> bool:
+    """A blank is empty, and so is bare punctuation for a source that has words."""
+    if any(map(str.isalnum, source)):
+        return not any(map(str.isalnum, output))
     return bool(source.strip()) and not output.strip()

@@ -1,0 +1,142 @@
+"""The judge of method `best`: the paper's gates, with lexical and language evidence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...core.verdicts import Reason, Verdict
+from ...stores.lexicon import Direction
+from ..drafter import Drafter
+from .calibration import Calibration
+from .evidence import Evidence, measure
+from .fluency import Fluency
+from .gates import Candidate, Deviations, Gates, Perplexities, is_empty
+from .language import is_source_language, is_untranslated
+from .loops import is_loop
+from .numbers import numbers_differ
+from .refusals import is_refusal
+from .score import TYPICAL_SCORE, Weights, lexical_faults, reliability, score
+from .wording import Wording
+
+# The perplexity of fewer letters than this says nothing, and is not worth a call.
+_LETTERS_TO_SCORE = 25
+# The gate is fitted on a small sample, and its ratio shifts with the domain.
+_PERPLEXITY_SLACK = 0.75
+_GROSS_RATIO = 4
+_GROSS_MARGIN = 40
+_LONGEST_NAME = 6
+_SURE_FAULT_FACTOR = 0.6
+_WEIGHTS = Weights()
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """All that is known about one candidate, before it is weighed."""
+
+    source: Wording
+    output: Wording
+    evidence: Evidence = field(default_factory=Evidence)
+    reasons: tuple[Reason, ...] = ()
+    verbatim: bool = False
+    """A name, a number or a link that was rightly left as it is."""
+
+    @property
+    def failed(self) -> bool:
+        return Verdict(0.0, self.reasons).hard_failure
+
+    @property
+    def open(self) -> bool:
+        """Whether the gates and the statistics still have a say."""
+        return not self.failed and not self.verbatim
+
+
+class Judge:
+    def __init__(
+        self,
+        gates: Gates,
+        calibration: Calibration,
+        lexicon: Direction,
+        draft: Callable[[str], str] | None = None,
+    ) -> None:
+        """`draft` gives the lexicon's draft of a source. Drafting is most of the judge's time, so a caller
+        that has drafted already should pass a function that remembers."""
+        self._gates, self._calibration, self._lexicon = gates, calibration, lexicon
+        self._draft = draft or Drafter(lexicon).draft
+        self._fluency: Fluency | None = None
+
+    def judge(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Verdict]:
+        return [self.weigh(finding) for finding in self.examine(candidates, perplexities)]
+
+    def examine(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Finding]:
+        findings = [self._read(source, output) for source, output in candidates]
+        scorable = [
+            (finding.source.text, finding.output.text)
+            for finding in findings
+            if finding.open and min(finding.source.length, finding.output.length) >= _LETTERS_TO_SCORE
+        ]
+        deviations = dict(zip(scorable, self._gates.deviations(scorable, perplexities), strict=True))
+        if scorable and self._fluency is None:
+            self._fluency = Fluency.fit(self._calibration.examples, perplexities)
+        fluency = self._fluency.of([output for _, output in scorable], perplexities) if self._fluency else {}
+        return [self._measured(f, deviations, fluency) if f.open else f for f in findings]
+
+    def weigh(self, finding: Finding, weights: Weights = _WEIGHTS) -> Verdict:
+        fitted = self._gates.fitted and self._calibration.typical is not None
+        if not finding.open:
+            return Verdict(0.0 if finding.failed else TYPICAL_SCORE, finding.reasons, fitted)
+        value = score(finding.evidence, finding.source.length, self._calibration, weights)
+        if {Reason.NUMBERS, Reason.UNTRANSLATED}.intersection(finding.reasons):
+            value *= _SURE_FAULT_FACTOR
+        return Verdict(value, finding.reasons, fitted)
+
+    def _read(self, source_text: str, output_text: str) -> Finding:
+        """What can be found without a language model."""
+        source, output = Wording.of(source_text), Wording.of(output_text)
+        if is_empty(source_text, output_text):
+            return Finding(source, output, reasons=(Reason.EMPTY,))
+        if is_loop(source.text, output.text):
+            return Finding(source, output, reasons=(Reason.LOOP,))
+        lexicon, target = self._lexicon, self._calibration.target
+        untranslated = is_untranslated(lexicon, source, output)
+        is_name = not source.plain and len(source.words) <= _LONGEST_NAME
+        if output.words == source.words and is_name and not untranslated:
+            return Finding(source, output, verbatim=True)
+        draft = self._draft(source_text) if self._calibration.typical and source.words else ""
+        evidence = measure(source, output, draft, lexicon, target)
+        if is_refusal(source, output, target, evidence):
+            return Finding(source, output, evidence, (Reason.REFUSAL,))
+        if is_source_language(lexicon, source, output) or target.is_other_script(source, output):
+            return Finding(source, output, evidence, (Reason.WRONG_LANGUAGE,))
+        reasons = (
+            [Reason.UNTRANSLATED]
+            if untranslated
+            else lexical_faults(evidence, source.length, self._calibration)
+        )
+        if numbers_differ(source_text, output_text):
+            reasons.append(Reason.NUMBERS)
+        return Finding(source, output, evidence, tuple(reasons))
+
+    def _measured(
+        self, finding: Finding, deviations: dict[Candidate, Deviations], fluency: dict[str, float]
+    ) -> Finding:
+        """The finding with the gates' reasons and the output's fluency."""
+        texts = finding.source.text, finding.output.text
+        found = deviations.get(texts) or Deviations(self._gates.length_sigmas(*texts), 0.0)
+        # A short source excuses an odd ratio, but not an essay.
+        trust = reliability(
+            max(finding.source.length, finding.output.length // _GROSS_RATIO), self._calibration
+        )
+        gated = Deviations(trust * found.length, trust * _PERPLEXITY_SLACK * found.perplexity)
+        return replace(
+            finding,
+            evidence=finding.evidence._replace(fluency=fluency.get(finding.output.text, 0.0)),
+            reasons=finding.reasons
+            + (gated.reasons if self._gates.fitted else _gross_length_faults(finding)),
+        )
+
+
+def _gross_length_faults(finding: Finding) -> tuple[Reason, ...]:
+    """Lengths that no two languages explain, for a project with too few pairs to fit the gates."""
+    source, output = finding.source.length, finding.output.length
+    if max(source, output) <= _GROSS_RATIO * min(source, output) + _GROSS_MARGIN:
+        return ()
+    return (Reason.TOO_LONG if output > source else Reason.TOO_SHORT,)

@@ -1,0 +1,128 @@
+"""Whether an output is in the target language, known only from the pool's own text."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...core.words import words
+from ...stores.lexicon import Direction
+from .wording import Wording
+
+ENGLISH_MARKERS = frozenset({"the", "and", "with", "that", "this"})
+
+_WORDS_TO_KNOW_A_LANGUAGE = 100
+_SCRIPT_SHARE = 0.03
+_ENGLISH_SHARE = 0.01
+_FOREIGN_LETTERS = 8
+_LETTER_ORDER = 4
+_MOST_LETTER_GRAMS = 12_000
+_LETTER_SMOOTHING = 10
+_TELLING_COUNT = 3
+_TELLING_RATIO = 10
+_SOURCE_WORDS = 3
+_COPIED_WORDS = 5
+
+
+def _script(letter: str) -> str:
+    # Han, kana and Hangul mix within one language, in shares that vary from text to text.
+    if unicodedata.east_asian_width(letter) == "W":
+        return "WIDE"
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
+def _scripts(text_words: Iterable[str]) -> Counter[str]:
+    return Counter(_script(letter) for word in text_words for letter in word if letter.isalpha())
+
+
+@dataclass(frozen=True, slots=True)
+class TargetProfile:
+    """What the target side of the pool looks like. With too little text it rules nothing out."""
+
+    scripts: list[str]
+    may_be_english: bool
+    letter_grams: dict[str, int]
+    """Counts of the commonest runs of letters within words; a space marks a word's edge."""
+
+    @classmethod
+    def learn(cls, texts: Sequence[str]) -> "TargetProfile":
+        counts = Counter(word for text in texts for word in words(text) if not word.isdigit())
+        if counts.total() < _WORDS_TO_KNOW_A_LANGUAGE:
+            return cls([], True, {})
+        grams: Counter[str] = Counter()
+        for word, count in counts.items():
+            edged = f" {word} "
+            for end in range(2, len(edged) + 1):
+                for start in range(max(end - _LETTER_ORDER, 0), end + 1):
+                    grams[edged[start:end]] += count
+        scripts: Counter[str] = Counter()
+        for gram, count in grams.items():
+            if len(gram) == 1 and gram.isalpha():
+                scripts[_script(gram)] += count
+        return cls(
+            [script for script, count in scripts.items() if count >= _SCRIPT_SHARE * scripts.total()],
+            sum(counts[word] for word in ENGLISH_MARKERS) >= _ENGLISH_SHARE * counts.total(),
+            dict(grams.most_common(_MOST_LETTER_GRAMS)),
+        )
+
+    def spelling(self, text_words: Sequence[str]) -> float:
+        """The mean log probability of the words' letters, which tells a language from its neighbours."""
+        count = self.letter_grams.get
+        total, letters = 0.0, 0
+        for word in text_words:
+            edged = f" {word} "
+            for place in range(1, len(edged)):
+                probability = (count(edged[place], 0) + 1) / (count("", 0) + 1)
+                for start in range(place - 1, max(place - _LETTER_ORDER, -1), -1):
+                    seen, context = count(edged[start : place + 1], 0), count(edged[start:place], 0)
+                    probability = (seen + _LETTER_SMOOTHING * probability) / (context + _LETTER_SMOOTHING)
+                total += math.log(probability)
+                letters += 1
+        return total / max(letters, 1)
+
+    def is_other_script(self, source: Wording, output: Wording) -> bool:
+        """Words that the source also has are left out: terms and quotations keep their script."""
+        copied = set(source.words)
+        foreign = _scripts(word for word in output.plain if word not in copied)
+        native = _scripts(output.words)
+        return bool(self.scripts) and sum(
+            count for script, count in foreign.items() if script not in self.scripts
+        ) >= _FOREIGN_LETTERS + 4 * sum(native[script] for script in self.scripts)
+
+
+def _telling_words(lexicon: Direction, text_words: Iterable[str]) -> tuple[set[str], set[str]]:
+    """The words that the pool has almost only in the source language, and almost only in the target."""
+    counts = {word: (lexicon.source_count(word), lexicon.target_count(word)) for word in text_words}
+    return (
+        {
+            word
+            for word, (here, there) in counts.items()
+            if here >= max(_TELLING_COUNT, _TELLING_RATIO * there)
+        },
+        {word for word, (there, here) in counts.items() if here > _TELLING_RATIO * there},
+    )
+
+
+def is_source_language(lexicon: Direction, source: Wording, output: Wording) -> bool:
+    """True for a copy of a whole sentence, and for other text that is plainly in the source's language."""
+    plain = set(output.plain)
+    of_source, of_target = _telling_words(lexicon, plain)
+    if len(of_source) >= max(_SOURCE_WORDS, len(plain) / 3) + 3 * len(of_target):
+        return True
+    # Between close languages a copy can be right, and then the target side knows its words.
+    known = sum(lexicon.target_count(word) > 0 for word in plain)
+    return output.words == source.words and len(plain) >= _COPIED_WORDS + 2 * known
+
+
+def is_untranslated(lexicon: Direction, source: Wording, output: Wording) -> bool:
+    """True for a copy, however short, of words that the pool's translators never keep.
+
+    A name may hold such a word ("Golden Gate Bridge"), so capitalised words count only all together.
+    """
+    if output.words != source.words:
+        return False
+    never_kept, _ = _telling_words(lexicon, output.words)
+    return bool(never_kept) and (
+        never_kept.issuperset(output.words) or not never_kept.isdisjoint(output.plain)
+    )
