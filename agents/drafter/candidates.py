@@ -9,14 +9,15 @@ import numpy as np
 import regex
 
 from ...stores.lexicon import Direction
+from ...stores.lexicon.language import Language
 from ...stores.lexicon.language_model import Traits
 from ...stores.lexicon.phrases import Evidence, Rendering
 from ...stores.lexicon.spelling import is_spellable
-from ...stores.lexicon.tokens import ends_sentence, is_slot, is_word, romanize
-from ...stores.lexicon.vocabulary import UNKNOWN, likeness
+from ...stores.lexicon.tokens import PLACEHOLDER, STRAIGHT_QUOTES, ends_sentence, is_word, romanize
+from ...stores.lexicon.vocabulary import UNKNOWN
 from .options import Features, Option, Word
 
-_RARE = 4
+_AMPLE_EVIDENCE = 4
 _NEAR_LIKENESS = 0.7
 _GUESSES = 3
 _WORD_FLOOR = 0.002
@@ -36,17 +37,25 @@ class Candidates:
     def options(self, keys: tuple[str, ...], is_name: bool, without: frozenset[int]) -> list[Option]:
         """For a single token, at least one option has words."""
         evidence = self.evidence(keys, without)
-        found = list(self.attested(keys, evidence))
+        found = list(self._from_pairs(keys, evidence, without))
         if len(keys) == 1:
-            translated = any(words for words, _ in found)
-            if is_word(keys[0]) and (evidence.weight < _RARE or not translated):
-                found.extend(self.guesses(keys[0], is_name, without))
-            elif not translated or is_name:
-                found.append(_copy(keys[0], is_name))
-        return self._described(keys, found)
+            key, translated = keys[0], any(words for words, _ in found)
+            ample = evidence.weight >= _AMPLE_EVIDENCE
+            if key == PLACEHOLDER or not (is_word(key) or ample or evidence.whole):
+                found = [self._copy(key, is_name)]
+            elif found and ample and not translated:
+                # The word has no counterpart; its copy is only a last resort.
+                found.append(((Word(key, ""),), Features(foreign=1)))
+            elif is_name or not translated:
+                found.append(self._copy(key, is_name))
+                if is_word(key) and not translated:
+                    guesses = (*self._near_matches(key, without), *self._respellings(key, without))
+                    found += [(words, features._replace(guessed_name=is_name)) for words, features in guesses]
+        return self._described(found)
 
-    def attested(self, keys: Sequence[str], evidence: Evidence) -> Iterator[Candidate]:
-        """The translations that the pairs show."""
+    def _from_pairs(
+        self, keys: Sequence[str], evidence: Evidence, without: frozenset[int]
+    ) -> Iterator[Candidate]:
         usable = [(r, words) for r in evidence.renderings if _keeps_marks(keys, words := self.words(keys, r))]
         if not usable:
             return
@@ -57,7 +66,7 @@ class Candidates:
         # Lexical weights (Koehn et al. 2003), by each token's best link.
         to_target = iter(np.log(forward.max(0) + _WORD_FLOOR).tolist())
         to_source = iter(backward.T.tolist())
-        by_humans = any(rendering.human and words for rendering, words in usable)
+        by_humans = [] if all(r.human for r, _ in usable) else [self._by_humans(key, without) for key in keys]
         for rendering, words in usable:
             if not words and len(keys) > 1:
                 continue
@@ -70,10 +79,22 @@ class Candidates:
                 forward=sum(islice(to_target, len(words))),
                 backward=sum(math.log(max(link) + _WORD_FLOOR) for link in links),
                 omission=not words,
-                overruled=len(keys) * (by_humans and not rendering.human),
+                overruled=0
+                if rendering.human
+                else sum(bool(theirs) and theirs.isdisjoint(rendering.tokens) for theirs in by_humans),
                 entry=len(keys) * (rendering is evidence.whole),
             )
             yield words, features
+
+    def _by_humans(self, key: str, without: frozenset[int]) -> set[int]:
+        """The target tokens that people have translated a word with."""
+        renderings = self.evidence((key,), without).renderings if is_word(key) else []
+        return {
+            token
+            for rendering in renderings
+            for token, origin in zip(rendering.tokens, rendering.origins, strict=True)
+            if rendering.human and origin is not None
+        }
 
     def words(self, keys: Sequence[str], rendering: Rendering) -> tuple[Word, ...]:
         vocabulary, words = self._target.vocabulary, list[Word]()
@@ -85,75 +106,62 @@ class Candidates:
             )
         return tuple(words)
 
-    def guesses(self, key: str, is_name: bool, without: frozenset[int]) -> Iterator[Candidate]:
-        spellings = self.spellings(key)
-        typography = self._target.typography
-        if typography.writes(key) or not spellings:
-            romanized = romanize(key)
-            needs_latin = not typography.writes(key) and is_word(romanized) and typography.writes(romanized)
-            yield ((Word(romanized, romanized),), Features(copy=1)) if needs_latin else _copy(key, is_name)
-        near = self.near_matches(key, without) if is_spellable(key) else ()
-        for words, features in (*near, *self.respelled(key, spellings)):
-            yield words, features._replace(guessed_name=is_name)
+    def _copy(self, key: str, is_name: bool) -> Candidate:
+        writes = self._target.typography.writes
+        if not is_word(key) or writes(key):
+            return (Word(key, ""),), Features(copy=is_word(key), copied_name=is_name)
+        plain = romanize(key)
+        word = Word(plain, plain) if is_word(plain) and writes(plain) else Word(key, "")
+        return (word,), Features(foreign=1)
 
-    def spellings(self, key: str) -> dict[str, float]:
-        spelling = self._source.spelling
-        return spelling.respell(key) if len(key) <= 40 and spelling.knows(key) else {}
-
-    def near_matches(self, key: str, without: frozenset[int]) -> Iterator[Candidate]:
+    def _near_matches(self, key: str, without: frozenset[int]) -> Iterator[Candidate]:
         """The translations of known words that may be other forms of this one."""
-        vocabulary = self._source.vocabulary
-        similar = [
-            (vocabulary.keys[word], alike)
-            for word, alike in vocabulary.similar(key, _NEAR_LIKENESS)
-            if self._source.text.count(word)
-        ]
-        for known, alike in [match for match in similar if match[0] != key][:_GUESSES]:
-            for words, features in islice(
-                self.attested((known,), self.evidence((known,), without)), _GUESSES
-            ):
+        similar = (match for match in _similar(self._source, key) if match[0] != key)
+        known = ((other, alike, self.evidence((other,), without)) for other, alike in similar)
+        for other, alike, evidence in islice((match for match in known if match[2].weight), _GUESSES):
+            for words, features in islice(self._from_pairs((other,), evidence, without), _GUESSES):
                 if words:
                     yield words, features._replace(near_match=1, near_distance=1 - alike, entry=0)
 
-    def respelled(self, key: str, spellings: dict[str, float]) -> Iterator[Candidate]:
+    def _respellings(self, key: str, without: frozenset[int]) -> Iterator[Candidate]:
         """The word in the target's spelling, and the target's known words that are close to that."""
-        vocabulary = self._target.vocabulary
+        spellings = self._source.spelling.respell(key)
         for rank, (spelling, score) in enumerate(spellings.items()):
-            if (word := vocabulary.id(spelling)) != UNKNOWN:
-                yield (Word(spelling, vocabulary.forms[word]),), Features(attested=1, respelling=score)
+            if word := self._known_target(spelling, without):
+                yield (word,), Features(attested=1, respelling=score)
             elif rank < _GUESSES:
                 yield (Word(spelling, spelling),), Features(respelled=1, respelling=score)
-        if not is_spellable(key):
-            return
-        best = next(iter(spellings), key)
-        for word, alike in vocabulary.similar(best, _NEAR_LIKENESS)[:_GUESSES]:
-            if vocabulary.keys[word] not in spellings:
-                features = Features(
-                    attested=1, attested_distance=1 - alike, respelling=spellings.get(best, 0)
-                )
-                yield (Word(vocabulary.keys[word], vocabulary.forms[word]),), features
+        best, score = next(iter(spellings.items()), (key, 0))
+        for other, alike in _similar(self._target, best)[:_GUESSES]:
+            if other not in spellings and (word := self._known_target(other, without)):
+                yield (word,), Features(attested=1, attested_distance=1 - alike, respelling=score)
 
-    def _described(self, keys: Sequence[str], candidates: Sequence[Candidate]) -> list[Option]:
+    def _known_target(self, key: str, without: frozenset[int]) -> Word | None:
+        token = self._target.vocabulary.id(key)
+        if token == UNKNOWN or self._direction.phrases.is_withdrawn(token, without):
+            return None
+        return Word(key, self._target.vocabulary.forms[token])
+
+    def _described(self, candidates: Sequence[Candidate]) -> list[Option]:
         """Add the features that every option has."""
         if not candidates:
             return []
         traits = Traits.of([word.key for words, _ in candidates for word in words])
         commonness = iter(self._target.model.commonness(traits).tolist())
-        source, options = "".join(keys), []
+        options = []
         for words, features in candidates:
             target = "".join(word.key for word in words)
             features = features._replace(
                 commonness=sum(islice(commonness, len(words))),
                 words=len(words),
                 letters=len(romanize(target)) / 10,
-                likeness=len(keys) * likeness(source, target),
             )
             options.append(Option(words, features.vector()))
         return options
 
 
-def _copy(key: str, is_name: bool) -> Candidate:
-    return (Word(key, ""),), Features(copy=is_word(key), copied_name=is_name)
+def _similar(language: Language, key: str) -> list[tuple[str, float]]:
+    return language.vocabulary.similar(key, _NEAR_LIKENESS) if is_spellable(key) else []
 
 
 def _keeps_marks(keys: Sequence[str], words: Sequence[Word]) -> bool:
@@ -169,6 +177,6 @@ def _keeps_marks(keys: Sequence[str], words: Sequence[Word]) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _role(key: str) -> str:
-    if is_slot(key) or not _IS_PAIRED(key):
+    if not _IS_PAIRED(key):
         return "end" if ends_sentence(key) else ""
-    return "straight" if key in "\"'" else "paired"
+    return "straight" if key in STRAIGHT_QUOTES else "paired"

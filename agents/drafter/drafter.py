@@ -1,10 +1,9 @@
 """A draft translation from the lexicon alone."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
-
-import regex
 
 from ...stores.lexicon import Direction
 from ...stores.lexicon.arrays import Floats
@@ -13,19 +12,18 @@ from ...stores.lexicon.phrases import NO_PAIRS
 from ...stores.lexicon.tokens import NUMBER, PLACEHOLDER, Token, is_word, tokenize
 from .candidates import Candidates
 from .lattice import Lattice
-from .options import WEIGHTS, Features, Option, Step, Word
+from .options import WEIGHTS, Features, Option, Step, placed
 from .writer import Writer, sentence_openers
 
-_LINE = regex.compile(r"\S(?:[^\r\n]*\S)?")
-_CACHED_PHRASES = 20_000
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_CACHED_PHRASES = 10_000
+_LONGEST_PHRASE = 6
+_OPTIONS_PER_PHRASE = 8
+_MARGIN = 7.0
+_LEAST_SWAP_ODDS = -2.5
 
 
 class Drafter:
-    longest_phrase = 6
-    options_per_phrase = 6
-    margin = 5.0
-    least_swap_odds = -3.0
-
     def __init__(self, direction: Direction, weights: Features = WEIGHTS) -> None:
         self._direction = direction
         self._candidates = Candidates(direction)
@@ -43,7 +41,7 @@ class Drafter:
         """The plausible target words and phrases for this source, as written inside a sentence."""
         tokens = tokenize(source)
         writer = Writer(self._direction, tokens)
-        found = (writer.write(_placed([step])) for step in self._steps(tokens, NO_PAIRS))
+        found = (writer.write(placed([step])) for step in self._steps(tokens, NO_PAIRS))
         return [text for text in dict.fromkeys(found) if is_word(text)]
 
     def _draft_line(self, tokens: Sequence[Token], without: frozenset[int]) -> str:
@@ -52,7 +50,7 @@ class Drafter:
         if whole := self._direction.phrases.whole(phrase, without):
             words = self._candidates.words(keys, whole)
         else:
-            words = _placed(self.lattice(tokens, without).best_path(self._weights))
+            words = placed(self.lattice(tokens, without).best_path(self._weights))
         return Writer(self._direction, tokens).write(words)
 
     def lattice(self, tokens: Sequence[Token], without: frozenset[int]) -> Lattice:
@@ -67,22 +65,22 @@ class Drafter:
             self._revision = self._direction.revision
             self._cached.cache_clear()
         keys = tuple(token.key for token in tokens)
+        # An unknown word borrows from other words, whose pairs may be among those left out.
+        affected = [
+            bool(without) and not (evidence.weight and without.isdisjoint(evidence.pair_ids))
+            for evidence in (self._candidates.evidence((key,), NO_PAIRS) for key in keys)
+        ]
         for start, (token, opens) in enumerate(zip(tokens, sentence_openers(tokens), strict=True)):
-            is_name = token.text[0].isupper() and not opens and is_word(token.key)
-            for end in range(start + 1, min(start + self.longest_phrase, len(keys)) + 1):
+            for end in range(start + 1, min(start + _LONGEST_PHRASE, len(keys)) + 1):
                 phrase, single = keys[start:end], end == start + 1
                 evidence = self._candidates.evidence(phrase, NO_PAIRS)
                 if not single and (not evidence.weight or PLACEHOLDER in phrase):
                     break
-                # Leaving pairs out changes only phrases that they hold, and the near matches of rare words.
-                unchanged = without.isdisjoint(evidence.pair_ids) and (
-                    evidence.weight >= 4 or not single or not without
-                )
-                options = (
-                    self._cached(phrase, is_name and single, NO_PAIRS)
-                    if unchanged
-                    else self._best_options(phrase, is_name and single, without)
-                )
+                is_name = single and token.text[0].isupper() and not opens and is_word(token.key)
+                if any(affected[start:end]) or not without.isdisjoint(evidence.pair_ids):
+                    options = self._best_options(phrase, is_name, without)
+                else:
+                    options = self._cached(phrase, is_name, NO_PAIRS)
                 yield from (Step(start, end, option) for option in options)
 
     def _best_options(self, keys: tuple[str, ...], is_name: bool, without: frozenset[int]) -> list[Option]:
@@ -90,12 +88,12 @@ class Drafter:
             (float(o.features @ self._estimate), o) for o in self._candidates.options(keys, is_name, without)
         ]
         scored.sort(key=lambda item: -item[0])
-        floor = next((score for score, option in scored if option.words), 0) - self.margin
+        floor = next((score for score, option in scored if option.words), 0) - _MARGIN
         best: dict[tuple[str, ...], Option] = {}
         for score, option in scored:
             if score >= floor:
                 best.setdefault(tuple(word.key for word in option.words), option)
-        return list(best.values())[: self.options_per_phrase]
+        return list(best.values())[:_OPTIONS_PER_PHRASE]
 
     def _omissions(self, steps: Sequence[Step]) -> Iterator[Step]:
         """An untranslated token joins the next one's options, so that every step has words."""
@@ -114,7 +112,7 @@ class Drafter:
             if all(movable[step.start : step.end]):
                 spans.setdefault((step.start, step.end), []).append(step)
         for middle, log_odds in enumerate(odds, 1):
-            if log_odds > self.least_swap_odds:
+            if log_odds > _LEAST_SWAP_ODDS:
                 features = Features(swap=1, swap_odds=log_odds).vector()
                 lefts = [
                     step for size in (1, 2) for step in spans.get((middle - size, middle), ())[: 3 - size]
@@ -130,14 +128,5 @@ def _joined(first: Step, second: Step, features: Floats | float) -> Step:
     return Step(
         start,
         end,
-        Option(_placed((first, second), start), first.option.features + second.option.features + features),
-    )
-
-
-def _placed(steps: Sequence[Step], start: int = 0) -> tuple[Word, ...]:
-    """The steps' words, with their origins counted from `start`."""
-    return tuple(
-        Word(key, form, None if origin is None else origin + step.start - start, spaced)
-        for step in steps
-        for key, form, origin, spaced in step.option.words
+        Option(placed((first, second), start), first.option.features + second.option.features + features),
     )

@@ -21,7 +21,8 @@ class Lattice:
         length = max(step.end for step in steps)
         self._arriving: list[list[int]] = [[len(steps)], *([] for _ in range(length))]
         self._leaving: list[list[int]] = [*([] for _ in range(length)), [len(steps)]]
-        keys, firsts, inner = [], [], []
+        keys: list[str] = []
+        firsts, inner = [], []
         for number, (start, end, option) in enumerate(steps):
             self._leaving[start].append(number)
             self._arriving[end].append(number)

@@ -1,5 +1,6 @@
 """The ways to translate a stretch of the source, and what speaks for each."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ class Features(NamedTuple):
     commonness: float = 0
     words: float = 0
     letters: float = 0
-    likeness: float = 0
     # A phrase of the pairs.
     phrase: float = 0
     long_phrase: float = 0
@@ -29,9 +29,10 @@ class Features(NamedTuple):
     omission: float = 0
     overruled: float = 0
     entry: float = 0
-    # A guess at a rare or unknown word.
+    # A guess at an unknown word.
     copy: float = 0
     copied_name: float = 0
+    foreign: float = 0
     near_match: float = 0
     near_distance: float = 0
     respelled: float = 0
@@ -50,33 +51,33 @@ class Features(NamedTuple):
 BIGRAM_FEATURES = slice(3)
 
 WEIGHTS = Features(
-    fluency=0.55,
-    elision=0.16,
-    agreement=0.44,
-    commonness=0.13,
-    words=1.77,
-    letters=2.27,
-    likeness=0.8,
-    phrase=0.44,
-    long_phrase=1.6,
-    probability=0.71,
-    rarity=-3.56,
-    forward=0.42,
-    backward=0.47,
-    omission=-6.73,
-    overruled=-2.0,
+    fluency=0.54,
+    elision=0.3,
+    agreement=0.3,
+    commonness=0.16,
+    words=2.22,
+    letters=2.53,
+    phrase=0.73,
+    long_phrase=1.28,
+    probability=0.86,
+    rarity=-2.74,
+    forward=0.35,
+    backward=0.53,
+    omission=-6.71,
+    overruled=-8.0,
     entry=4.0,
-    copy=-7.84,
-    copied_name=5.92,
-    near_match=-0.94,
-    near_distance=-29.54,
-    respelled=-4.3,
-    respelling=1.59,
-    attested=-3.45,
-    attested_distance=-27.28,
-    guessed_name=-3.36,
-    swap=0.67,
-    swap_odds=0.41,
+    copy=-7.53,
+    copied_name=5.55,
+    foreign=-13.01,
+    near_match=-0.93,
+    near_distance=-29.42,
+    respelled=-3.99,
+    respelling=1.69,
+    attested=-2.33,
+    attested_distance=-27.64,
+    guessed_name=-3.39,
+    swap=0.0,
+    swap_odds=0.3,
 )
 """One set for all languages."""
 
@@ -104,3 +105,12 @@ class Step(NamedTuple):
     start: int
     end: int
     option: Option
+
+
+def placed(steps: Sequence[Step], start: int = 0) -> tuple[Word, ...]:
+    """The steps' words, with their origins counted from `start`."""
+    return tuple(
+        Word(key, form, None if origin is None else origin + step.start - start, spaced)
+        for step in steps
+        for key, form, origin, spaced in step.option.words
+    )

@@ -10,11 +10,11 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, sum_by
 
 _DIAGONAL_ROUNDS = 3
-_MARKOV_ROUNDS = 3
+_MARKOV_ROUNDS = 2
 _DIAGONAL_TENSION = 2.0
 _UNALIGNED = 0.2
-_LOOK_ALIKE = 0.1
-_SMOOTHING = 1.0
+_LOOK_ALIKE = 0.5
+_SMOOTHING = 2.0
 _FLOOR = 1e-7
 _WEAKEST_LINK = 0.05
 # Longer pairs are cut along the diagonal, and larger pools into shards: time stays linear, memory flat.

@@ -28,8 +28,8 @@ def load(kind: type[T], path: Path) -> T:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
             value: T = _rebuild(kind, "", arrays)
-    except (zipfile.BadZipFile, KeyError, EOFError) as error:
-        raise ValueError(f"{path} is damaged or has another format: {error}") from error
+    except (zipfile.BadZipFile, KeyError, EOFError, ValueError) as error:
+        raise ValueError(f"{path} is damaged or has another format") from error
     return value
 
 

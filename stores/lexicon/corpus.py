@@ -83,7 +83,7 @@ class Text:
         def opening(position: int) -> "array[int]":
             return tokens[position : position + depth]
 
-        for index in (self.human_index, self.teacher_index, self._recent_index):
+        for index in filter(None, (self.human_index, self.teacher_index, self._recent_index)):
             low = bisect_left(index, head, key=opening)
             if low == len(index) or opening(index[low]) != head:
                 continue

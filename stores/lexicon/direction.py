@@ -112,5 +112,7 @@ class Direction:
         links = self._links(np.array(sources, np.int64)[:, None], np.array(targets, np.int64)[None, :])
         source_counts = self.source.text.counts_of(sources)
         target_counts = self.target.text.counts_of(targets)
-        floor = np.maximum(links, 1e-6)
-        return links / np.maximum(source_counts[:, None], floor), links / np.maximum(target_counts, floor)
+        floor = np.maximum(links, np.float32(1e-6))
+        return np.divide(links, np.maximum(source_counts[:, None], floor)), np.divide(
+            links, np.maximum(target_counts, floor)
+        )

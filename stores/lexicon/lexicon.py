@@ -20,10 +20,11 @@ from .phrases import TEACHER_WEIGHT
 from .spelling import is_spellable, learn_spellings
 from .vocabulary import SLOT_IDS, Reading, Vocabulary, likeness
 
-FORMAT = 2
+FORMAT = 7
 """Changes whenever a saved lexicon would be laid out or learned differently."""
 
-_SURE_LINK = 0.4
+# Above one half, so that both directions must agree on a link.
+_SURE_LINK = 0.55
 _COGNATE_SHARE = 0.25
 _COGNATE_LIKENESS = 0.6
 _MOST_COGNATES = 10_000
@@ -52,7 +53,7 @@ class Lexicon:
             (Text(), Text()),
             Provenance(),
         )
-        aligned = align(*(Sequences(reading.stems(), reading.looks()) for reading in readings))
+        aligned = align(_as_stems(readings[0]), _as_stems(readings[1]))
         links = LinkCounts.learn(*_append(pairs, readings, aligned, vocabularies, texts, provenance))
         for text in texts:
             text.index_all(np.array(provenance.human, bool))
@@ -99,6 +100,10 @@ def _read(pairs: Sequence[Pair]) -> tuple[Reading, Reading]:
     return Reading.of(pair.source for pair in pairs), Reading.of(pair.target for pair in pairs)
 
 
+def _as_stems(reading: Reading) -> Sequences:
+    return Sequences(reading.stems(), reading.looks())
+
+
 def _as_known(reading: Reading, vocabulary: Vocabulary, text: Text) -> Sequences:
     tokens = vocabulary.encode(reading)
     return Sequences(tokens, reading.looks(), text.counts_of(tokens.tolist()))
@@ -117,14 +122,17 @@ def _append(
     provenance.ids.extend(pair.id for pair in pairs)
     provenance.human.extend(human)
     pair_weights = np.where([*human, False], 1, TEACHER_WEIGHT).astype(np.float32)
-    weights = [pair_weights[np.cumsum(reading.run == 0) - 1] for reading in readings]
+    weights = [pair_weights[reading.segments()] for reading in readings]
     tokens = list(map(Vocabulary.encode, vocabularies, readings))
     sources, targets = tokens[0][links.sources], tokens[1][links.targets]
-    # A slot is only ever a copy of the same slot on the other side.
-    slots = np.isin(sources, SLOT_IDS) | np.isin(targets, SLOT_IDS)
-    alike = readings[0].looks()[links.sources] == readings[1].looks()[links.targets]
-    sure = (links.probabilities > _SURE_LINK) & (~slots | (alike & (sources == targets)))
-    ends = links.sources[sure], links.targets[sure]
+    # A slot is only ever a copy of the same slot on the other side, wherever that stands.
+    sure = (links.probabilities > _SURE_LINK) & ~np.isin(sources, SLOT_IDS) & ~np.isin(targets, SLOT_IDS)
+    slots = [reading.slots() for reading in readings]
+    copies = [slot for slot in slots[0] if slot in slots[1]]
+    ends = [
+        np.concatenate((positions[sure], np.array([places[slot] for slot in copies], np.int64)))
+        for positions, places in zip((links.sources, links.targets), slots, strict=True)
+    ]
     offsets = [len(text.tokens) - 1 for text in texts]
     for side, other in ((0, 1), (1, 0)):
         linked_to = ends[other] + offsets[other]

@@ -11,9 +11,10 @@ from .vocabulary import SLOT_IDS
 TEACHER_WEIGHT = 0.5
 NO_PAIRS: frozenset[int] = frozenset()
 
-_SAMPLE = 100
-_MOST_RENDERINGS = 8
+_SAMPLE = 60
+_MOST_RENDERINGS = 12
 _CACHED_PHRASES = 10_000
+_NOISE = 0.03
 _UNLINKED_REACH = 2
 _MOST_EXTRA_TOKENS = 6
 
@@ -42,6 +43,9 @@ class Evidence:
     whole: Rendering | None
     """The translation in the newest, most trusted pair whose whole source is this phrase."""
     pair_ids: frozenset[int]
+
+
+_NO_EVIDENCE = Evidence([], 0, None, NO_PAIRS)
 
 
 class _Occurrence(NamedTuple):
@@ -76,16 +80,27 @@ class Phrases:
         rendering.human, rendering.pair_ids = human, [self._provenance.ids[segment]]
         return rendering if rendering.tokens and _copies_slots(phrase, rendering) else None
 
+    def is_withdrawn(self, target_token: int, without: frozenset[int]) -> bool:
+        """Whether a target token came from pairs, all of which are removed or left out."""
+        return self._target.count(target_token) > 0 and not any(
+            self._counts(self._target.segment_at(position), without)
+            for position, _ in self._target.find((target_token,), _SAMPLE)
+        )
+
+    def _counts(self, segment: int, without: frozenset[int]) -> bool:
+        return self._provenance.is_live(segment) and self._provenance.ids[segment] not in without
+
     def _occurrences(self, phrase: Phrase, without: frozenset[int]) -> list[_Occurrence]:
-        provenance, found = self._provenance, []
-        for position, weight in self._source.find(phrase, _SAMPLE):
-            segment = self._source.segment_at(position)
-            if provenance.is_live(segment) and provenance.ids[segment] not in without:
-                found.append(_Occurrence(position, weight, bool(provenance.human[segment]), segment))
-        return found
+        return [
+            _Occurrence(position, weight, bool(self._provenance.human[segment]), segment)
+            for position, weight in self._source.find(phrase, _SAMPLE)
+            if self._counts(segment := self._source.segment_at(position), without)
+        ]
 
     def _gather(self, phrase: Phrase, without: frozenset[int]) -> Evidence:
         found = self._occurrences(phrase, without)
+        if not found:
+            return _NO_EVIDENCE
         total = sum(occurrence.weight for occurrence in found)
         by_humans = sum(occurrence.weight for occurrence in found if occurrence.human)
         # However often a teacher says otherwise, all of it weighs less than what people wrote.
@@ -104,7 +119,7 @@ class Phrases:
                 rendering.human |= human
                 rendering.pair_ids.append(self._provenance.ids[segment])
         pair_ids = {self._provenance.ids[occurrence.segment] for occurrence in found}
-        if whole := self.whole(phrase, without) if found else None:
+        if whole := self.whole(phrase, without):
             # Such a pair is a dictionary entry: it outweighs all that was inferred from sentences.
             whole.weight = total
             pair_ids.update(whole.pair_ids)
@@ -114,7 +129,8 @@ class Phrases:
             renderings[whole.tokens] = whole
             total *= 2
         best = sorted(renderings.values(), key=lambda rendering: -rendering.weight)[:_MOST_RENDERINGS]
-        return Evidence([r for r in best if _copies_slots(phrase, r)], total, whole, frozenset(pair_ids))
+        kept = [r for r in best if r.weight >= _NOISE * best[0].weight and _copies_slots(phrase, r)]
+        return Evidence(kept, total, whole, frozenset(pair_ids))
 
     def _translations(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """The target spans that are consistent with the alignment (Koehn et al. 2003)."""

@@ -13,6 +13,9 @@ from .ngrams import Ngrams, code
 from .tokens import is_word, romanize
 
 _SURE_LINK = 0.4
+_SHORTEST_WORD = 3
+_LONGEST_WORD = 40
+_FEWEST_EXAMPLES = 30
 _LONGEST_CHUNK = 3
 _CHUNKS_PER_LETTER = 16
 _UNLIKELY = 4.0
@@ -35,6 +38,8 @@ class Spelling:
 
     @classmethod
     def learn(cls, examples: Sequence[Respelling]) -> "Spelling":
+        if len(examples) < _FEWEST_EXAMPLES:
+            examples = []
         steps = [step for example in examples for step in (*example, ("", ""))]
         seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for letter, chunk in steps:
@@ -50,11 +55,10 @@ class Spelling:
             Ngrams.learn(units, _within_word(units, _HISTORY)),
         )
 
-    def knows(self, word: str) -> bool:
-        return 2 * sum(letter in self.chunks for letter in word) > len(word)
-
     def respell(self, word: str) -> dict[str, float]:
         """Likely spellings in the other language, best first, with their log probabilities among these."""
+        if len(word) > _LONGEST_WORD or 2 * sum(letter in self.chunks for letter in word) <= len(word):
+            return {}
         letters = np.array([*map(code, word), 0], np.int64)
         choices = [self.chunks.get(letter) or [self._stand_in(letter)] for letter in word]
         places = np.repeat(np.arange(len(word)), [len(chunks) for chunks in choices])
@@ -93,13 +97,13 @@ class Spelling:
 
 def is_spellable(key: str) -> bool:
     """Shorter words resemble each other by chance, and longer ones are not words."""
-    return 3 <= len(key) <= 40 and is_word(key)
+    return _SHORTEST_WORD <= len(key) <= _LONGEST_WORD and is_word(key)
 
 
 def learn_spellings(cognates: Sequence[tuple[str, str]]) -> tuple[Spelling, Spelling]:
     """Both directions' spelling, from words that translate and resemble each other."""
     texts = ["\0" + "".join(f"{cognate[side]}\0" for cognate in cognates) for side in (0, 1)]
-    links = align(*map(_letters, texts))
+    links = align(_letters(texts[0]), _letters(texts[1]))
     sure = links.probabilities > _SURE_LINK
     sources, targets = links.sources[sure], links.targets[sure]
     return (

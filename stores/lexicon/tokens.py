@@ -12,6 +12,7 @@ from ...core.words import APOSTROPHES, SPACED_WORD, UNSPACED_WORD, fold
 BOUNDARY = ""
 NUMBER = "0"
 PLACEHOLDER = "{}"
+STRAIGHT_QUOTES = frozenset("\"'")
 
 _PLACEHOLDER = "|".join(
     (
@@ -32,12 +33,14 @@ _WORD = (
     rf"(?<=[\p{{L}}\p{{M}}]{{2}}){_APOSTROPHE}{_LAST_LETTER}"
     rf"|{SPACED_WORD}(?:{_APOSTROPHE}(?=\p{{L}})(?!(?<=[\p{{L}}\p{{M}}]{{2}}.){_LAST_LETTER}))?"
 )
-_PIECE = regex.compile(rf"\s*+(?:{_PLACEHOLDER}|{_NUMBER}|{_WORD}|{UNSPACED_WORD}|\X)", regex.V1)
+# The four separators are white space to `str`, but not to `regex`.
+_PIECE = regex.compile(rf"[\s\x1c-\x1f]*+(?:{_PLACEHOLDER}|{_NUMBER}|{_WORD}|{UNSPACED_WORD}|\X)", regex.V1)
 _IS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1).fullmatch
 _IS_UNSPACED = regex.compile(UNSPACED_WORD, regex.V1).match
 _HAS_LETTER = regex.compile(r"\p{L}").search
 _IS_TERMINAL = regex.compile(r"\p{Sentence_Terminal}").fullmatch
-_ALIKE_CONSONANTS = str.maketrans("cqgxzjwfbd", "kkksskvppt", "aeiouyh'`")
+_ALIKE_CONSONANTS = str.maketrans("cqgxzjwfbd", "kkksskvppt", "aeiouyh")
+_NOT_LETTERS = regex.compile("[^a-z0-9]")
 _REPEATS = regex.compile(r"(.)\1+")
 
 
@@ -61,7 +64,10 @@ def read_token(piece: str) -> Token:
     elif _IS_PLACEHOLDER(text):
         key = PLACEHOLDER
     else:
-        key = fold(text) or text
+        key = fold(text)
+        # Folding would turn some signs into nothing, a number or a word: a lone joiner, ⁰, ™.
+        if not key or is_slot(key) or is_word(key) != is_word(text):
+            key = text
     return Token(text, key, piece[: len(piece) - len(text)])
 
 
@@ -92,7 +98,9 @@ def with_digits(text: str, zero: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def romanize(key: str) -> str:
-    return anyascii(key).lower()
+    plain = anyascii(key).lower()
+    # Some scripts' letters come out with marks, such as d' for a retroflex.
+    return _NOT_LETTERS.sub("", plain) or plain
 
 
 @lru_cache(maxsize=1 << 16)

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -31,8 +31,8 @@ RESERVED = (BOUNDARY, NUMBER, PLACEHOLDER)
 SLOT_IDS = (RESERVED.index(NUMBER), RESERVED.index(PLACEHOLDER))
 UNKNOWN = -1
 
-_STEM_LETTERS = 5
-_NEIGHBOURS = 12
+_STEM_LETTERS = 4
+_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,21 @@ class Reading:
 
     def spaced(self) -> Flags:
         return self.spread([bool(token.space) for token in self.distinct]) > 0
+
+    def segments(self) -> Ints:
+        """The text that each position is in; a boundary belongs to the one it opens."""
+        return np.cumsum(self.run == 0) - 1
+
+    def slots(self) -> dict[tuple[int, str, int], int]:
+        """The position of each slot, by its segment, its look and how many like it came before."""
+        positions = np.flatnonzero(self.spread([is_slot(token.key) for token in self.distinct]))
+        seen: Counter[tuple[int, str]] = Counter()
+        slots = {}
+        for position, segment in zip(positions.tolist(), self.segments()[positions].tolist(), strict=True):
+            slot = segment, _look(self.distinct[self.run[position]])
+            slots[*slot, seen[slot]] = position
+            seen[slot] += 1
+        return slots
 
     def stems(self) -> Ints:
         """Numbers that the inflected forms of a word tend to share."""
@@ -126,14 +141,21 @@ class Vocabulary:
                 self.forms.append(token.text if token.space else _uncapitalized(token.text))
         return reading.spread([self._ids[token.key] for token in reading.distinct])
 
-    def similar(self, key: str, least: float) -> list[tuple[int, float]]:
-        """Words that begin or sound like this one, with a likeness from 0 to 1, best first."""
-        nearby: set[int] = set()
-        for order, rank in ((self.by_spelling, romanize), (self.by_sound, _sound_order)):
-            place = bisect_left(order.data, rank(key), key=lambda word: rank(self.keys[word]))
-            nearby.update(order[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS].tolist())
-        scored = [(word, alike) for word in nearby if (alike := likeness(key, self.keys[word])) >= least]
+    def similar(self, key: str, least: float) -> list[tuple[str, float]]:
+        """Words that begin or sound like this one, with their likeness, best first."""
+        nearby = [
+            self.keys[word]
+            for word in {
+                *self._around(key, self.by_spelling, romanize),
+                *self._around(key, self.by_sound, _sound_order),
+            }
+        ]
+        scored = [(other, alike) for other in nearby if (alike := likeness(key, other)) >= least]
         return sorted(scored, key=lambda match: (-match[1], match[0]))
+
+    def _around(self, key: str, order: Ints, rank: Callable[[str], str]) -> list[int]:
+        place = bisect_left(order.data, rank(key), key=lambda word: rank(self.keys[word]))
+        return list(order.data[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS])
 
 
 def likeness(first: str, second: str) -> float:

@@ -10,6 +10,8 @@ from .language_model import Traits
 from .ngrams import Ngrams
 
 _KEPT_AND_SWAPPED = np.array([[0], [1]])
+# Without evidence, words stay in order.
+_PRIOR_KEPT = 100
 
 
 @dataclass
@@ -29,16 +31,18 @@ class WordOrder:
             Ngrams.learn(swapped, _clues(vocabulary.at(tokens[places + side]))) for side in (0, 1)
         )
         return cls(
-            by_left, by_right, float(np.log((swapped.sum() + 1) / (len(swapped) - swapped.sum() + 20)))
+            by_left,
+            by_right,
+            float(np.log((swapped.sum() + 1) / (len(swapped) - swapped.sum() + _PRIOR_KEPT))),
         )
 
     def swap_odds(self, tokens: Traits) -> Floats:
         """For each token but the last, the log odds that the next one's translation comes before its own."""
         left, right = (
-            np.diff(model.log_probabilities(_KEPT_AND_SWAPPED, _clues(tokens)), axis=0)[0]
+            np.diff(model.log_lifts(_KEPT_AND_SWAPPED, _clues(tokens)), axis=0)[0]
             for model in (self.by_left, self.by_right)
         )
-        odds: Floats = (left[:-1] + right[1:]) / 2 + self.usual_odds
+        odds: Floats = left[:-1] + right[1:] + self.usual_odds
         return odds
 
 
