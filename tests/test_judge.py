@@ -2,7 +2,6 @@
 
 import json
 import math
-from importlib.resources import files
 
 import pytest
 from hypothesis import given, settings
@@ -14,13 +13,14 @@ from everglot.agents.judge.fluency import Fluency
 from everglot.agents.judge.gates import PERPLEXITY_SAMPLE, sample_pairs
 from everglot.agents.judge.loops import is_loop
 from everglot.agents.judge.numbers import numbers_differ
+from everglot.cli.demo import SAMPLE as SAMPLE_FILE
 from everglot.core.length_ratio import LengthRatio
 from everglot.core.pairs import Pair
 from everglot.core.verdicts import Reason
 from everglot.models import load_model
 from everglot.stores.lexicon import Lexicon
 
-ROWS = (files("everglot") / "cli/sample/friulian.tsv").read_text("utf-8").splitlines()[1:]
+ROWS = SAMPLE_FILE.read_text("utf-8").splitlines()[1:]
 SAMPLE = [Pair(*row.split("\t"), id=number) for number, row in enumerate(ROWS, 1)]
 POOL, HELD_OUT = SAMPLE[:-40], SAMPLE[-40:]
 POOL_SIZES = [0, 5, 20, 200]
@@ -295,6 +295,7 @@ def test_calibration_is_held_out_even_when_every_pair_is_in_the_pool_twice():
         ("at 11:00 pm", "aes 23.00", False),
         ("10 million", "1000万", False),
         ("4 cats", "cuatri gjats", False),
+        ("42 The cats", "45 I gjats", False),
         ("4 cats", "5 gjats", True),
         ("in 1976", "tal 1967", True),
         ("in 1976", "chel an", True),

@@ -19,8 +19,8 @@ from .wording import Wording
 
 # The perplexity of fewer letters than this says nothing, and is not worth a call.
 _LETTERS_TO_SCORE = 25
-# The gate is fitted on a small sample, and its ratio shifts with the domain.
-_PERPLEXITY_SLACK = 0.75
+# Both ratios shift with the domain and the translator, and here the gates need not catch every fault.
+_GATE_SLACK = 0.75
 _GROSS_RATIO = 4
 _GROSS_MARGIN = 40
 _LONGEST_NAME = 6
@@ -122,10 +122,10 @@ class Judge:
         texts = finding.source.text, finding.output.text
         found = deviations.get(texts) or Deviations(self._gates.length_sigmas(*texts), 0.0)
         # A short source excuses an odd ratio, but not an essay.
-        trust = reliability(
+        trust = _GATE_SLACK * reliability(
             max(finding.source.length, finding.output.length // _GROSS_RATIO), self._calibration
         )
-        gated = Deviations(trust * found.length, trust * _PERPLEXITY_SLACK * found.perplexity)
+        gated = Deviations(trust * found.length, trust * found.perplexity)
         return replace(
             finding,
             evidence=finding.evidence._replace(fluency=fluency.get(finding.output.text, 0.0)),

@@ -4,8 +4,12 @@ import unicodedata
 
 import regex
 
+from ...stores.lexicon.tokens import with_digits
+
 # A space separates thousands only before exactly three digits; other separators may join any groups.
 _NUMBER = regex.compile(r"\d+(?:[.,:'’٫٬]\d+|[\p{Zs}]\d{3}(?!\d))*")
+# A page or paragraph number belongs to the layout, which differs from one language's edition to the next.
+_LABEL = regex.compile(r"^\s*\d{1,3}\.? (?=\p{Lu})")
 _DIGITS = regex.compile(r"\d+")
 _HOURS_ON_A_CLOCK = 12
 
@@ -15,8 +19,10 @@ def _significant(digits: str) -> str:
     return digits.strip("0") or "0"
 
 
-def _groups(number: str) -> list[str]:
-    return ["".join(str(unicodedata.decimal(digit, 0)) for digit in run) for run in _DIGITS.findall(number)]
+def _numbers(text: str) -> list[list[str]]:
+    """Each number as its groups of ASCII digits."""
+    plain = with_digits(unicodedata.normalize("NFKC", text), "0")
+    return [_DIGITS.findall(number) for number in _NUMBER.findall(plain)]
 
 
 def _readings(numbers: list[list[str]]) -> set[str]:
@@ -29,11 +35,11 @@ def _readings(numbers: list[list[str]]) -> set[str]:
     return readings
 
 
-def _unmatched(numbers: list[list[str]], others: list[list[str]]) -> list[str]:
-    readings = _readings(others) | {"0"}
+def _unmatched(text: str, other: str) -> list[str]:
+    readings = _readings(_numbers(other)) | {"0"}
     return [
         "".join(groups)
-        for groups in numbers
+        for groups in _numbers(_LABEL.sub("", text))
         if _significant("".join(groups)) not in readings
         and not readings.issuperset(map(_significant, groups))
     ]
@@ -46,9 +52,5 @@ def _is_always_kept(digits: str) -> bool:
 
 def numbers_differ(source: str, output: str) -> bool:
     """True when a number was changed, or a long one was dropped or invented."""
-    given, written = (
-        [_groups(number) for number in _NUMBER.findall(unicodedata.normalize("NFKC", text))]
-        for text in (source, output)
-    )
-    lost, new = _unmatched(given, written), _unmatched(written, given)
+    lost, new = _unmatched(source, output), _unmatched(output, source)
     return bool(lost and new) or any(map(_is_always_kept, lost + new))

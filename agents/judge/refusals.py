@@ -9,15 +9,15 @@ from .wording import Wording
 
 # Models fall back on English to refuse, whatever they were asked to write.
 _DECLINES = regex.compile(
-    r"\b(?:i(?:'m| am) (?:\w+ )?(?:sorry|unable|not able|not capable|not familiar)|i apologi[sz]e"
+    r"\b(?:i(?:'m| am) (?:\w+ )?(?:sorry,? but|unable|not able|not capable|not familiar)|i apologi[sz]e,? but"
     r"|i (?:can ?not|can't|won't|do not|don't) (?:\w+ )?"
     r"(?:help|assist|translate|provide|comply|fulfil+|understand|have the (?:cap)?ability)"
     r"|as an? (?:ai|(?:large )?language model)|please provide (?:\w+ ){1,3}(?:text|sentence|context))\b"
 )
 _NAMES_THE_TASK = regex.compile(r"\b(?:translat|language model|an ai\b)")
 _OPENING = 120
-_LENGTH_RATIO = 1.6
-_LENGTH_MARGIN = 25
+_LENGTH_RATIO = 2
+_LENGTH_MARGIN = 20
 _LEAST_KEPT = 0.55
 _LEAST_COVERED = 0.4
 _FEWEST_WORDS = 5

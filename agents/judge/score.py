@@ -20,10 +20,10 @@ _HALF_TRUSTED_WORDS = 3
 _SIZE_RANGE = (0.4, 1.4)
 
 # In spreads. Each leaves room for human translations from another domain, by other translators.
-_MISTRANSLATED = 2.8
+_MISTRANSLATED = 2.9
 _OMITTED = 2.5
 _ADDED = 2.5
-_FOREIGN = 4.5
+_FOREIGN = 5.2
 
 
 class Weights(NamedTuple):
