@@ -28,6 +28,8 @@ class Sources(Protocol):
     @property
     def drafter(self) -> Drafter: ...
 
+    def draft(self, source: str) -> str: ...
+
 
 @dataclass(frozen=True, slots=True)
 class Brief:
@@ -47,7 +49,7 @@ class Briefer:
     def drafts(self, texts: Sequence[str]) -> list[str]:
         if self._model_drafts:
             return self._model_drafts(texts)
-        return [self._sources.drafter.draft(text) for text in texts]
+        return [self._sources.draft(text) for text in texts]
 
     def briefs(self, texts: Sequence[str], given_drafts: Sequence[str] | None = None) -> list[Brief]:
         chosen = self._retriever.demonstrations(texts)

@@ -1,5 +1,6 @@
 """Languages, by FLORES code, BCP 47 tag or English name."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -26,11 +27,17 @@ class Language:
             )
         script = langcodes.Language.make(script=tag.maximize().script)
         name = langcodes.Language.make(language=tag.language).language_name()
-        return cls(f"{tag.to_alpha3()}_{script.script}", name, script.script_name())
+        # langcodes respells a few FLORES codes (tgl as fil), and an MT model would not know them then.
+        code = (
+            label if re.fullmatch("[a-z]{3}_[A-Z][a-z]{3}", label) else f"{tag.to_alpha3()}_{script.script}"
+        )
+        return cls(code, name, script.script_name())
 
     def matches(self, label: str) -> bool:
         """Whether a column heading or a file's suffix, such as EN-GB or English, means this language."""
-        tag, own = _tag(label), langcodes.Language.get(self.code)
+        bracketed = re.fullmatch(r"(.+)\((.+)\)\s*", label)
+        tag = _tag(label) or (_tag(bracketed[1]) or _tag(bracketed[2]) if bracketed else None)
+        own = langcodes.Language.get(self.code)
         return tag is not None and tag.language == own.language and tag.script in (None, own.script)
 
 

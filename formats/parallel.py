@@ -32,7 +32,9 @@ def read_parallel(path: FilePath, target_path: FilePath | None, languages: Langu
     suffixes = {suffix.lower() for suffix in Path(path).suffixes}
     if suffixes & {".jsonl", ".ndjson", ".json"} or re.match(r'\s*\{\s*"', text):
         return _from_json_lines(text, str(path), languages)
-    return _from_table(read_rows(text, str(path)), str(path), languages)
+    # Prose is full of commas, so only a name or a heading makes a table of a file that has no tabs.
+    is_table = "\t" in text or bool(suffixes & {".csv", ".tsv"})
+    return _from_table(read_rows(text, str(path)), str(path), languages, is_table)
 
 
 def languages_in_name(path: FilePath, languages: LanguagePair) -> list[Language]:
@@ -66,13 +68,13 @@ def _from_json_lines(text: str, name: str, languages: LanguagePair) -> ParallelT
     return ParallelText(rows, by_language=kinds == {True})
 
 
-def _from_table(rows: list[Row], name: str, languages: LanguagePair) -> ParallelText:
+def _from_table(rows: list[Row], name: str, languages: LanguagePair, is_table: bool) -> ParallelText:
     for index, (_, header) in enumerate(rows[:_HEADER_SEARCH_ROWS]):
         if columns := _columns(header, languages):
             body = [row for row in rows[index + 1 :] if row[1] != header]
             return _pick(body, columns, len(header), name)
     full = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
-    if not full:
+    if not full or not is_table:
         raise InputError(
             f"{name} has only one column; give a second, aligned file, or add it as monolingual text."
         )

@@ -9,7 +9,6 @@ from ..core.chat import Usage
 from ..core.errors import ModelUnavailableError
 from ..core.metrics import bleu, chrf
 from ..core.recipes import Method, Recipe
-from ..core.segments import fingerprint
 from ..prompts import PastInstruction
 from .held_out import are_human, leaking_pairs, reference_pairs, scored_text
 from .improvement import Improvement, Trial
@@ -80,7 +79,7 @@ class _Scorer:
             return PastInstruction(recipe.instruction)
         workspace = self._knowledge.workspace
         settings = workspace.settings
-        trusted = fingerprint([pair.id for pair in self._knowledge.pool.trusted.pairs], self._sources)
+        trusted = self._knowledge.pool.trusted.digest, self._sources
         scope = (
             "score",
             workspace.roles.identity(settings.model),

@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
-from ..agents.judge import Gates
+from ..agents.judge import Calibration, Gates, Judge
 from ..core.pairs import Side
 from ..core.recipes import Recipe
 from ..core.verdicts import Verdict
-from ..stores.lexicon import Direction, Lexicon
+from ..stores.lexicon import FORMAT, Direction, Lexicon
 from ..stores.pool import Pool, TrustedPairs
 
 if TYPE_CHECKING:
     from .workspace import Workspace
+
+_DRAFTS_KEPT = 1024
 
 
 class Knowledge:
@@ -54,11 +56,18 @@ class Knowledge:
     def drafter(self) -> Drafter:
         return self._lessons.drafter
 
+    def draft(self, source: str) -> str:
+        return self._lessons.draft(source)
+
     def prepare_judge(self, recipe: Recipe) -> Callable[[Sequence[tuple[str, str]]], list[Verdict]]:
         """The recipe's judge, fitted. A recipe that calls no model is judged without the perplexity gate."""
         perplexities = self.workspace.roles.perplexities if recipe.calls_model else _unscored
-        gates = self._lessons.gates if recipe.calls_model else self._lessons.length_gate
-        return lambda candidates: gates.judge(candidates, perplexities)
+        lessons = self._lessons
+        gates = lessons.gates if recipe.calls_model else lessons.length_gate
+        judge = (
+            Judge(gates, lessons.calibration, lessons.lexicon, lessons.draft) if recipe.evidence else gates
+        )
+        return lambda candidates: judge.judge(candidates, perplexities)
 
     def judge(self, candidates: Sequence[tuple[str, str]], recipe: Recipe) -> list[Verdict]:
         return self.prepare_judge(recipe)(candidates) if candidates else []
@@ -85,6 +94,22 @@ class _Lessons:
         return Drafter(self.lexicon)
 
     @cached_property
+    def draft(self) -> Callable[[str], str]:
+        """The prompt and the judge both want a segment's draft."""
+        return lru_cache(_DRAFTS_KEPT)(self.drafter.draft)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        lexicons = self._workspace.lexicons
+        lexicons.current()
+        return self._calibration_for(lexicons.learned_at)
+
+    def _calibration_for(self, state: object) -> Calibration:
+        scope = "calibration", Calibration.FORMAT, FORMAT, self._reverse, state
+        fitted = self._workspace.memo.one(scope, lambda: Calibration.fit(self._trusted.pairs).to_json())
+        return Calibration.from_json(fitted)
+
+    @cached_property
     def gates(self) -> Gates:
         return Gates.fit(self._trusted.pairs, self._workspace.roles.perplexities)
 
@@ -101,6 +126,10 @@ class _PartialLessons(_Lessons):
         pairs = [pair.reversed() for pair in self._trusted.pairs] if self._reverse else self._trusted.pairs
         table = self._workspace.record.pairs
         return Lexicon.learn(pairs, {side: table.monolingual(side) for side in Side}).direction(self._reverse)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return self._calibration_for(self._trusted.digest)
 
 
 def _unscored(texts: Sequence[str]) -> list[float]:

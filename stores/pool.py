@@ -22,6 +22,11 @@ class TrustedPairs:
         self.pairs = pairs
 
     @cached_property
+    def digest(self) -> str:
+        """Names these very pairs in the key of whatever is worked out from them."""
+        return fingerprint([(pair.source, pair.target, pair.origin.value) for pair in self.pairs])
+
+    @cached_property
     def length_ratio(self) -> LengthRatio | None:
         return LengthRatio.fit(self.pairs)
 

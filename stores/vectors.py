@@ -94,11 +94,11 @@ class VectorIndex:
         key = fingerprint(self._embedder, self._url, side.value, trusted)
         name, count, *mark = state.get(key) or ("", 0, *Mark())
         collection: Any = name and client.get_or_create_collection(
-            name, _CONFIGURATION, embedding_function=None
+            name, configuration=_CONFIGURATION, embedding_function=None
         )
         if not name or collection.count() < count or not self._pairs.has_passed(Mark(*mark)):
             name, mark = f"everglot-{uuid4().hex}", list(Mark())
-            collection = client.create_collection(name, _CONFIGURATION, embedding_function=None)
+            collection = client.create_collection(name, configuration=_CONFIGURATION, embedding_function=None)
             self._save(state | {key: (name, 0, *mark)})
         changes = self._pairs.changes(Mark(*mark))
         if changes.mark == Mark(*mark):
