@@ -21,6 +21,7 @@ _LONGEST_PHRASE = 6
 _OPTIONS_PER_PHRASE = 8
 _MARGIN = 7.0
 _LEAST_SWAP_ODDS = -2.5
+_SWAP = Features(swap=1).vector()
 
 
 class Drafter:
@@ -113,14 +114,16 @@ class Drafter:
                 spans.setdefault((step.start, step.end), []).append(step)
         for middle, log_odds in enumerate(odds, 1):
             if log_odds > _LEAST_SWAP_ODDS:
-                features = Features(swap=1, swap_odds=log_odds).vector()
                 lefts = [
                     step for size in (1, 2) for step in spans.get((middle - size, middle), ())[: 3 - size]
                 ]
                 rights = [
                     step for size in (1, 2) for step in spans.get((middle, middle + size), ())[: 3 - size]
                 ]
-                yield from (_joined(right, left, features) for left, right in product(lefts, rights))
+                for left, right in product(lefts, rights):
+                    # Nothing is known about the order of two copied words, such as the parts of a name.
+                    if left.option.words[-1].form or right.option.words[0].form:
+                        yield _joined(right, left, _SWAP)
 
 
 def _joined(first: Step, second: Step, features: Floats | float) -> Step:

@@ -42,7 +42,6 @@ class Features(NamedTuple):
     guessed_name: float = 0
     # Two neighbours that change places.
     swap: float = 0
-    swap_odds: float = 0
 
     def vector(self) -> Floats:
         return np.array(self, np.float32)
@@ -51,35 +50,34 @@ class Features(NamedTuple):
 BIGRAM_FEATURES = slice(3)
 
 WEIGHTS = Features(
-    fluency=0.54,
+    fluency=0.66,
     elision=0.3,
-    agreement=0.3,
-    commonness=0.16,
-    words=2.22,
-    letters=2.53,
-    phrase=0.73,
-    long_phrase=1.28,
-    probability=0.86,
-    rarity=-2.74,
-    forward=0.35,
-    backward=0.53,
-    omission=-6.71,
+    agreement=0.17,
+    commonness=0.13,
+    words=1.81,
+    letters=1.78,
+    phrase=0.53,
+    long_phrase=1.2,
+    probability=0.57,
+    rarity=-3.0,
+    forward=0.32,
+    backward=0.64,
+    omission=-8.56,
     overruled=-8.0,
     entry=4.0,
-    copy=-7.53,
-    copied_name=5.55,
+    copy=-6.42,
+    copied_name=4.32,
     foreign=-13.01,
-    near_match=-0.93,
-    near_distance=-29.42,
-    respelled=-3.99,
-    respelling=1.69,
-    attested=-2.33,
-    attested_distance=-27.64,
-    guessed_name=-3.39,
-    swap=0.0,
-    swap_odds=0.3,
+    near_match=-0.7,
+    near_distance=-30.22,
+    respelled=-3.27,
+    respelling=1.26,
+    attested=-1.94,
+    attested_distance=-29.03,
+    guessed_name=-2.53,
+    swap=0.06,
 )
-"""One set for all languages."""
+"""One set for all languages, from `benchmarks/draft_quality.py tune`."""
 
 
 class Word(NamedTuple):
