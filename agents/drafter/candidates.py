@@ -71,6 +71,7 @@ class Candidates:
             if not words and len(keys) > 1:
                 continue
             links = zip(*islice(to_source, len(words)), strict=True)
+            disputed = sum(bool(theirs) and theirs.isdisjoint(rendering.tokens) for theirs in by_humans)
             features = Features(
                 phrase=1,
                 long_phrase=len(keys) - 1,
@@ -79,9 +80,7 @@ class Candidates:
                 forward=sum(islice(to_target, len(words))),
                 backward=sum(math.log(max(link) + _WORD_FLOOR) for link in links),
                 omission=not words,
-                overruled=0
-                if rendering.human
-                else sum(bool(theirs) and theirs.isdisjoint(rendering.tokens) for theirs in by_humans),
+                overruled=0 if rendering.human else disputed,
                 entry=len(keys) * (rendering is evidence.whole),
             )
             yield words, features

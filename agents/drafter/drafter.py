@@ -21,6 +21,8 @@ _LONGEST_PHRASE = 6
 _OPTIONS_PER_PHRASE = 8
 _MARGIN = 7.0
 _LEAST_SWAP_ODDS = -2.5
+_SWAPPED = ((1, 2), (2, 1))
+"""The lengths of phrase that may change places, each with how many of its options."""
 _SWAP = Features(swap=1).vector()
 
 
@@ -55,6 +57,7 @@ class Drafter:
         return Writer(self._direction, tokens).write(words)
 
     def lattice(self, tokens: Sequence[Token], without: frozenset[int]) -> Lattice:
+        """Every way to draft one line."""
         steps = list(self._steps(tokens, without))
         spoken = [step for step in steps if step.option.words]
         return Lattice(
@@ -67,10 +70,8 @@ class Drafter:
             self._cached.cache_clear()
         keys = tuple(token.key for token in tokens)
         # An unknown word borrows from other words, whose pairs may be among those left out.
-        affected = [
-            bool(without) and not (evidence.weight and without.isdisjoint(evidence.pair_ids))
-            for evidence in (self._candidates.evidence((key,), NO_PAIRS) for key in keys)
-        ]
+        word_evidence = (self._candidates.evidence((key,), NO_PAIRS) for key in keys if without)
+        affected = [not (seen.weight and without.isdisjoint(seen.pair_ids)) for seen in word_evidence]
         for start, (token, opens) in enumerate(zip(tokens, sentence_openers(tokens), strict=True)):
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(keys)) + 1):
                 phrase, single = keys[start:end], end == start + 1
@@ -104,9 +105,8 @@ class Drafter:
                 yield _joined(omitted[step.start], step, 0)
 
     def _swaps(self, tokens: Sequence[Token], steps: Sequence[Step]) -> Iterator[Step]:
-        odds = self._direction.source.word_order.swap_odds(
-            Traits.of([token.key for token in tokens])
-        ).tolist()
+        traits = Traits.of([token.key for token in tokens])
+        odds = self._direction.source.word_order.swap_odds(traits).tolist()
         movable = [is_word(token.key) or token.key == NUMBER for token in tokens]
         spans: dict[tuple[int, int], list[Step]] = {}
         for step in steps:
@@ -114,12 +114,8 @@ class Drafter:
                 spans.setdefault((step.start, step.end), []).append(step)
         for middle, log_odds in enumerate(odds, 1):
             if log_odds > _LEAST_SWAP_ODDS:
-                lefts = [
-                    step for size in (1, 2) for step in spans.get((middle - size, middle), ())[: 3 - size]
-                ]
-                rights = [
-                    step for size in (1, 2) for step in spans.get((middle, middle + size), ())[: 3 - size]
-                ]
+                lefts = [s for size, most in _SWAPPED for s in spans.get((middle - size, middle), ())[:most]]
+                rights = [s for size, most in _SWAPPED for s in spans.get((middle, middle + size), ())[:most]]
                 for left, right in product(lefts, rights):
                     # Nothing is known about the order of two copied words, such as the parts of a name.
                     if left.option.words[-1].form or right.option.words[0].form:
@@ -128,8 +124,5 @@ class Drafter:
 
 def _joined(first: Step, second: Step, features: Floats | float) -> Step:
     start, end = min(first.start, second.start), max(first.end, second.end)
-    return Step(
-        start,
-        end,
-        Option(placed((first, second), start), first.option.features + second.option.features + features),
-    )
+    summed = first.option.features + second.option.features + features
+    return Step(start, end, Option(placed((first, second), start), summed))

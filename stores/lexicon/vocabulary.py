@@ -61,7 +61,7 @@ class Reading:
 
     def segments(self) -> Ints:
         """The text that each position is in; a boundary belongs to the one it opens."""
-        return np.cumsum(self.run == 0) - 1
+        return np.cumsum(self.run == 0, dtype=np.int64) - 1
 
     def slots(self) -> dict[tuple[int, str, int], int]:
         """The position of each slot, by its segment, its look and how many like it came before."""
