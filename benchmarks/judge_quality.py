@@ -8,7 +8,6 @@ import argparse
 import json
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -122,7 +121,7 @@ class Setting:
         candidates = [(source, output) for source, output, _ in rated]
         # The gates' reasons do not enter the judge's score, which spares scoring every source.
         judge = self.judge(self.length_gate)
-        findings = judge.examine(candidates, perplexities())
+        findings = judge.examine(candidates, unscored)
         places = scored_places(len(rated))
         gated = dict(
             zip(places, self.gates.judge([candidates[p] for p in places], perplexities()), strict=True)
@@ -140,8 +139,8 @@ class Setting:
 
     def rejections(self, references: Sequence[Candidate]) -> Columns:
         """Rejections of human translations; the perplexity gate's are scaled up from the scored rows."""
-        # Neither the draft nor fluency bears on a reason.
-        judge = Judge(self.gates, replace(self.calibration, examples=[]), self.lexicon, lambda _: "")
+        # The draft bears on the score but on no reason, and drafting is slow.
+        judge = Judge(self.gates, self.calibration, self.lexicon, lambda _: "")
         verdicts = judge.judge(references, unscored)
         places = scored_places(len(references))
         sample, scale = [references[place] for place in places], len(references) / len(places)

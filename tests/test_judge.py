@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from everglot.agents.drafter import Drafter
 from everglot.agents.judge import Calibration, Gates, Judge
-from everglot.agents.judge.fluency import Fluency
 from everglot.agents.judge.gates import PERPLEXITY_SAMPLE, sample_pairs
 from everglot.agents.judge.loops import is_loop
 from everglot.agents.judge.numbers import numbers_differ
@@ -29,6 +28,7 @@ ENGLISH = (
     "The mayor said that the old bridge is closed, and the children of the village go to school by train."
 )
 FRIULIAN = "Il sindic al à dit che il puint vieri al è sierât, e i fruts dal paîs a van a scuele cul tren."
+MIXED = "Mayor il has dit bridge vieri closed al, fruts the village van scuele by"
 ITALIAN = "Il sindaco ha detto che il vecchio ponte è chiuso e i bambini del paese vanno a scuola in treno."
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -96,7 +96,7 @@ class TestGates:
             (f"{ENGLISH} It was a very long day for everybody who lives there.", Reason.TOO_LONG),
             ("the bridge " * 30, Reason.LOW_PERPLEXITY),
             (
-                "Mayor il has dit bridge vieri closed al, fruts the village van scuele by",
+                MIXED,
                 Reason.HIGH_PERPLEXITY,
             ),
             (" ", Reason.EMPTY),
@@ -126,23 +126,14 @@ class TestGates:
         assert len(ids(POOL) & ids(SAMPLE)) >= 0.75 * PERPLEXITY_SAMPLE
 
 
-class TestFluency:
-    def test_counts_only_in_a_language_that_the_model_knows(self, perplexities):
-        assert Fluency.fit([pair.source for pair in POOL[:8]], perplexities).trust > 0.5
-        assert Fluency.fit([pair.target for pair in POOL[:8]], perplexities).trust == 0
-
-    def test_word_salad_scores_below_the_same_words_in_order(self, gates_into_english, perplexities):
-        judge = Judge(gates_into_english, Calibration.fit(POOL, True), Lexicon.learn(POOL).direction(True))
-        salad = " ".join(sorted(ENGLISH.split(), key=len))
-        (good, bad), (good_unscored, bad_unscored) = (
-            judge.judge([(FRIULIAN, ENGLISH), (FRIULIAN, salad)], scorer)
-            for scorer in (perplexities, unscored)
-        )
-        assert good.accepted
-        assert good.score - bad.score > good_unscored.score - bad_unscored.score + 0.1
-
-
 class TestJudge:
+    def test_keeps_the_perplexity_gate_but_spares_it_short_strings(self, gates_into_english, perplexities):
+        judge = Judge(gates_into_english, Calibration.fit(POOL, True), Lexicon.learn(POOL).direction(True))
+        good, mixed = judge.judge([(FRIULIAN, ENGLISH), (FRIULIAN, MIXED)], perplexities)
+        assert good.accepted
+        assert Reason.HIGH_PERPLEXITY in mixed.reasons
+        assert judge.judge([("Vierç la puarte", "Open the door")], never_called)[0].accepted
+
     def test_accepts_held_out_translations_at_every_pool_size(self, any_pool):
         size, forward, backward = any_pool
         verdicts = [forward(p.source, p.target) for p in HELD_OUT] + [

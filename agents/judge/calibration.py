@@ -11,7 +11,7 @@ from ...core.pairs import Pair
 from ...stores.lexicon import Lexicon
 from ..drafter import Drafter
 from .evidence import Evidence, measure
-from .gates import DECILE_IN_SIGMAS, sample_pairs
+from .gates import DECILE_IN_SIGMAS
 from .language import TargetProfile
 from .wording import Wording
 
@@ -23,12 +23,11 @@ _HELD_OUT_CHARACTERS = 20_000
 
 _FOLDS = 5
 _RUN = 10
-_FLUENCY_EXAMPLES = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    FORMAT: ClassVar[int] = 1
+    FORMAT: ClassVar[int] = 2
     """Changes whenever a saved calibration would be laid out or fitted differently."""
 
     target: TargetProfile
@@ -36,8 +35,6 @@ class Calibration:
     """The median evidence for a trusted translation; None with too few pairs."""
     spread: Evidence
     source_length: float
-    examples: list[str]
-    """Target sentences for finding out whether the scoring model knows the language."""
 
     @classmethod
     def fit(cls, pairs: Sequence[Pair], reverse: bool = False) -> "Calibration":
@@ -48,14 +45,13 @@ class Calibration:
         target = TargetProfile.learn([pair.target for pair in pool])
         measured = list(_held_out_evidence(pool, target)) if len(pool) >= MIN_PAIRS_TO_FIT else []
         if not measured:
-            return cls(target, None, Evidence(), 0.0, [])
+            return cls(target, None, Evidence(), 0.0)
         low, median, high = np.quantile([evidence for _, evidence in measured], [0.1, 0.5, 0.9], axis=0)
         return cls(
             target,
             Evidence(*median.tolist()),
             Evidence(*((high - low) / (2 * DECILE_IN_SIGMAS)).tolist()),
             float(np.median([length for length, _ in measured])),
-            [turn(pair).target for pair in sample_pairs(pairs, _FLUENCY_EXAMPLES)],
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -68,7 +64,6 @@ class Calibration:
             Evidence(*fields["typical"]) if fields["typical"] else None,
             Evidence(*fields["spread"]),
             fields["source_length"],
-            fields["examples"],
         )
 
 

@@ -44,14 +44,11 @@ class Evidence(NamedTuple):
     """Below 0 when the output repeats itself more than the source does."""
     length: float = 0.0
     """The log of the ratio of characters."""
-    fluency: float = 0.0
-    """The log perplexity's distance below that of trusted translations."""
 
 
 def measure(
     source: Wording, output: Wording, draft: str, lexicon: Direction, target: TargetProfile
 ) -> Evidence:
-    """Everything but fluency, which needs a model."""
     covered, explained = word_support(lexicon, source.words, output.words)
     source_known = _known([lexicon.source_count(word) for word in source.words])
     output_known = _known([lexicon.target_count(word) for word in output.words])

@@ -3,7 +3,7 @@
 import heapq
 import math
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, quantiles
 
@@ -32,18 +32,11 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def log_perplexities(texts: Iterable[str], perplexities: Perplexities) -> dict[str, float]:
-    """Texts that the model cannot score are left out."""
-    distinct = list(dict.fromkeys(texts))
-    values = zip(distinct, perplexities(distinct) if distinct else [], strict=True)
-    return {text: math.log(value) for text, value in values if 0 < value < math.inf}
-
-
 def _log_ratios(candidates: Sequence[Candidate], perplexities: Perplexities) -> list[float | None]:
     """The log of output over source perplexity; None where a text is blank or cannot be scored."""
-    logs = log_perplexities(
-        (text for both in candidates if all(map(str.strip, both)) for text in both), perplexities
-    )
+    texts = list(dict.fromkeys(text for both in candidates if all(map(str.strip, both)) for text in both))
+    values = zip(texts, perplexities(texts) if texts else [], strict=True)
+    logs = {text: math.log(value) for text, value in values if 0 < value < math.inf}
     return [
         logs[out] - logs[source] if source in logs and out in logs else None for source, out in candidates
     ]

@@ -8,7 +8,6 @@ from ...stores.lexicon import Direction
 from ..drafter import Drafter
 from .calibration import Calibration
 from .evidence import Evidence, measure
-from .fluency import Fluency
 from .gates import Candidate, Deviations, Gates, Perplexities, is_empty
 from .language import is_source_language, is_untranslated
 from .loops import is_loop
@@ -24,7 +23,14 @@ _GATE_SLACK = 0.75
 _GROSS_RATIO = 4
 _GROSS_MARGIN = 40
 _LONGEST_NAME = 6
-_SURE_FAULT_FACTOR = 0.6
+_CONTENT_FAULTS = {
+    Reason.UNTRANSLATED,
+    Reason.MISTRANSLATION,
+    Reason.OMISSION,
+    Reason.ADDITION,
+    Reason.NUMBERS,
+}
+_CONTENT_FAULT_FACTOR = 0.6
 _WEIGHTS = Weights()
 
 
@@ -61,7 +67,6 @@ class Judge:
         that has drafted already should pass a function that remembers."""
         self._gates, self._calibration, self._lexicon = gates, calibration, lexicon
         self._draft = draft or Drafter(lexicon).draft
-        self._fluency: Fluency | None = None
 
     def judge(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Verdict]:
         return [self.weigh(finding) for finding in self.examine(candidates, perplexities)]
@@ -74,18 +79,15 @@ class Judge:
             if finding.open and min(finding.source.length, finding.output.length) >= _LETTERS_TO_SCORE
         ]
         deviations = dict(zip(scorable, self._gates.deviations(scorable, perplexities), strict=True))
-        if scorable and self._fluency is None:
-            self._fluency = Fluency.fit(self._calibration.examples, perplexities)
-        fluency = self._fluency.of([output for _, output in scorable], perplexities) if self._fluency else {}
-        return [self._measured(f, deviations, fluency) if f.open else f for f in findings]
+        return [self._gated(finding, deviations) if finding.open else finding for finding in findings]
 
     def weigh(self, finding: Finding, weights: Weights = _WEIGHTS) -> Verdict:
         fitted = self._gates.fitted and self._calibration.typical is not None
         if not finding.open:
             return Verdict(0.0 if finding.failed else TYPICAL_SCORE, finding.reasons, fitted)
         value = score(finding.evidence, finding.source.length, self._calibration, weights)
-        if {Reason.NUMBERS, Reason.UNTRANSLATED}.intersection(finding.reasons):
-            value *= _SURE_FAULT_FACTOR
+        if not _CONTENT_FAULTS.isdisjoint(finding.reasons):
+            value *= _CONTENT_FAULT_FACTOR
         return Verdict(value, finding.reasons, fitted)
 
     def _read(self, source_text: str, output_text: str) -> Finding:
@@ -115,10 +117,7 @@ class Judge:
             reasons.append(Reason.NUMBERS)
         return Finding(source, output, evidence, tuple(reasons))
 
-    def _measured(
-        self, finding: Finding, deviations: dict[Candidate, Deviations], fluency: dict[str, float]
-    ) -> Finding:
-        """The finding with the gates' reasons and the output's fluency."""
+    def _gated(self, finding: Finding, deviations: dict[Candidate, Deviations]) -> Finding:
         texts = finding.source.text, finding.output.text
         found = deviations.get(texts) or Deviations(self._gates.length_sigmas(*texts), 0.0)
         # A short source excuses an odd ratio, but not an essay.
@@ -126,12 +125,8 @@ class Judge:
             max(finding.source.length, finding.output.length // _GROSS_RATIO), self._calibration
         )
         gated = Deviations(trust * found.length, trust * found.perplexity)
-        return replace(
-            finding,
-            evidence=finding.evidence._replace(fluency=fluency.get(finding.output.text, 0.0)),
-            reasons=finding.reasons
-            + (gated.reasons if self._gates.fitted else _gross_length_faults(finding)),
-        )
+        reasons = gated.reasons if self._gates.fitted else _gross_length_faults(finding)
+        return replace(finding, reasons=finding.reasons + reasons)
 
 
 def _gross_length_faults(finding: Finding) -> tuple[Reason, ...]:

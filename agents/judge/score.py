@@ -12,7 +12,6 @@ TYPICAL_SCORE = 0.8
 _TYPICAL_LOG_ODDS = math.log(TYPICAL_SCORE / (1 - TYPICAL_SCORE))
 # Being more literal than a good translator earns nothing, or the draft would beat every translation.
 _MOST_CREDIT_IN_SPREADS = 0.5
-_MOST_FLUENCY = 0.5
 _LEAST_SPREAD = 0.05
 _COPYING_FROM = 0.7
 _HALF_TRUSTED_LETTERS = 10
@@ -29,7 +28,7 @@ _FOREIGN = 5.2
 class Weights(NamedTuple):
     """Log odds for each unit by which the evidence differs from a trusted translation's.
 
-    One set serves every language. It was fitted to the tuning data of `benchmarks/judge_quality.py`.
+    One set serves every language. It was chosen on data that the benchmark does not report.
     """
 
     explained: float = 1.1
@@ -37,8 +36,7 @@ class Weights(NamedTuple):
     names: float = 3.0
     agreement: float = 4.4
     spelling: float = 0.8
-    variety: float = 7.0
-    fluency: float = 0.55
+    variety: float = 5.0
     shortfall: float = 1.7
     size: float = 0.7
     """One slip spoils more of a short segment than of a long one."""
@@ -74,7 +72,6 @@ def score(evidence: Evidence, letters: int, calibration: Calibration, weights: W
         + weights.agreement * gains.agreement
         + weights.spelling * gains.spelling
         + weights.variety * gains.variety
-        + weights.fluency * min(evidence.fluency, _MOST_FLUENCY)
         + weights.shortfall * min(gains.length, 0)
         # A copy of the draft is only as good as this project's drafts are.
         - weights.copying * copying * (1 - typical.agreement)
