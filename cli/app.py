@@ -28,6 +28,7 @@ for command in (
     improving.loop,
     improving.improve,
     improving.history,
+    improving.rollback,
     pairs.lookup,
     projects.status,
     projects.reindex,

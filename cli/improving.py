@@ -48,3 +48,13 @@ def history(
         elif proposal.version:
             print(f"Version {proposal.version} ({proposal.created} UTC): {proposal.recipe.instruction}")
             print("   ", json_line(proposal.evidence))
+
+
+def rollback(
+    version: Annotated[int | None, Argument(help="By default, the one before the present.")] = None,
+    project: Folder = HERE,
+    method: MethodName = "best",
+    reverse: Reverse = False,
+) -> None:
+    """Restore an earlier recipe."""
+    print(f"Restored: {Project(project).rollback(version, method=method, reverse=reverse).instruction}")

@@ -63,6 +63,11 @@ class Translation:
         return self.error is not None and self.verdict is None
 
     @property
+    def scored_text(self) -> str:
+        """A reply that was too broken to hand on is still scored for what it got right."""
+        return self.target or (self.bad_case.output if self.bad_case else "")
+
+    @property
     def line(self) -> str:
         """The target for a file of one segment a line, where a line break would shift all later ones."""
         return " ".join(self.target.replace("\r", "\n").split("\n"))

@@ -1,20 +1,15 @@
 """The DAIL paper's optimizer: every rewrite is adopted, whatever it scores (section 3.1)."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from ..agents.instruction_writer import InstructionWriter
-from ..core.chat import Usage
-from ..core.errors import ModelUnavailableError
 from ..core.metrics import bleu, chrf
 from ..core.recipes import Method, Recipe
 from ..prompts import PastInstruction
-from .held_out import are_human, leaking_pairs, reference_pairs, scored_text
-from .improvement import Improvement, Trial
+from .improvement import Improvement, Trial, conclude
 from .knowledge import Knowledge
 from .methods import recipe_for, starting_recipe
-from .pipeline import Pipeline
+from .proving_ground import MOST_HELD_OUT, ProvingGround, measure_name
 
 _HISTORY_SHOWN = 8
 
@@ -26,76 +21,44 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
     if not bad_cases:
         return Improvement("There are no new bad cases to learn from; nothing changed.")
     writer = InstructionWriter(workspace.roles.optimizer, knowledge.languages)
-    current = recipe_for(knowledge, Method.DAIL)
+    trusted = knowledge.pool.trusted.shuffled
+    pairs = trusted[: min(workspace.settings.held_out_pairs, int(MOST_HELD_OUT * len(trusted)))]
+    ground, references = ProvingGround(knowledge, pairs), [pair.target for pair in pairs]
+
+    def score(recipe: Recipe) -> PastInstruction:
+        if not pairs:
+            return PastInstruction(recipe.instruction)
+        outputs = ground.outputs(recipe, pairs)
+        scores = bleu(outputs, references, knowledge.languages.target), chrf(outputs, references)
+        return PastInstruction(recipe.instruction, *(each.value for each in scores))
+
     recipes = [
         starting_recipe(knowledge, Method.DAIL),
         *(each.recipe for each in history.proposals(track) if each.version),
     ]
-    scorer = _Scorer(knowledge)
-    past = [scorer.score(recipe) for recipe in recipes[-_HISTORY_SHOWN:]]
+    past = [score(recipe) for recipe in recipes[-_HISTORY_SHOWN:]]
     written = writer(history=past, bad_cases=bad_cases)
-    adopted = written.instruction not in ("", current.instruction)
-    candidate = replace(current, instruction=written.instruction)
-    after = scorer.score(candidate) if adopted else past[-1]
-    usage = scorer.usage + written.usage
+    current = recipe_for(knowledge, Method.DAIL)
+    if written.instruction in ("", current.instruction):
+        nothing = Improvement(
+            "The model wrote no new instruction; nothing changed.", usage=ground.usage + written.usage
+        )
+        return conclude(workspace, track, nothing, current, bad_cases)
 
-    measure = "chrF++" if are_human(scorer.pairs) else "agreement with the teacher (chrF++)"
+    rewritten = replace(current, instruction=written.instruction)
+    before, after, measure = past[-1], score(rewritten), measure_name(pairs)
+    summary = f"Adopted a new instruction, written from {len(bad_cases)} bad cases"
+    if pairs:
+        summary += (
+            f"; {measure} on {len(pairs)} held-out pairs went from {before.chrf:.1f} to {after.chrf:.1f}"
+        )
     evidence = {
         "measure": measure,
-        "pairs": len(scorer.pairs),
-        "before": past[-1].chrf,
+        "pairs": len(pairs),
+        "before": before.chrf,
         "after": after.chrf,
         "bleu": after.bleu,
     }
-    with workspace.record.database.transaction():
-        proposal = history.propose(track, candidate, adopted, evidence, bad_cases)
-        workspace.record.runs.note(workspace.record.runs.start("improve", track), usage)
-    if not adopted:
-        return Improvement("The model wrote no new instruction; nothing changed.", usage=usage)
-    summary = f"Adopted instruction {proposal.version}, written from {len(bad_cases)} bad cases"
-    if after.chrf is not None:
-        change = f"went from {past[-1].chrf:.1f} to {after.chrf:.1f}"
-        summary += f"; {measure} on {len(scorer.pairs)} held-out pairs {change}"
-    trial = Trial("a new instruction", candidate, len(scorer.pairs), after.chrf)
-    return Improvement(f"{summary}.", candidate, (trial,), evidence, usage)
-
-
-class _Scorer:
-    """Scores instructions on one set of held-out pairs. A score is kept until the model or pool changes."""
-
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        self.pairs = reference_pairs(knowledge.pool, knowledge.workspace.settings.held_out_pairs)
-        self._sources = [pair.source for pair in self.pairs]
-        self._references = [pair.target for pair in self.pairs]
-        self.usage = Usage()
-
-    @cached_property
-    def _blind(self) -> Knowledge:
-        return self._knowledge.without(leaking_pairs(self._knowledge.pool, self._sources, self._references))
-
-    def score(self, recipe: Recipe) -> PastInstruction:
-        if not self.pairs:
-            return PastInstruction(recipe.instruction)
-        workspace = self._knowledge.workspace
-        settings = workspace.settings
-        trusted = self._knowledge.pool.trusted.digest, self._sources
-        scope = (
-            "score",
-            workspace.roles.identity(settings.model),
-            settings.embedder,
-            settings.seed,
-            trusted,
-            recipe,
-        )
-        return PastInstruction(recipe.instruction, *workspace.memo.one(scope, lambda: self._measure(recipe)))
-
-    def _measure(self, recipe: Recipe) -> Sequence[float]:
-        translations = Pipeline(self._blind, recipe, judged=False).run(self._sources)
-        self.usage = sum((each.usage for each in translations), self.usage)
-        if outage := next((each.error for each in translations if each.unanswered), None):
-            raise ModelUnavailableError(outage)
-        outputs = list(map(scored_text, translations))
-        return bleu(outputs, self._references, self._knowledge.languages.target).value, chrf(
-            outputs, self._references
-        ).value
+    trial = Trial("a new instruction", rewritten, len(pairs), after.chrf)
+    adopted = Improvement(f"{summary}.", rewritten, (trial,), evidence, ground.usage + written.usage)
+    return conclude(workspace, track, adopted, rewritten, bad_cases)

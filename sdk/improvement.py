@@ -1,10 +1,14 @@
-"""What a round of improvement reports."""
+"""What a round of improvement reports, and how it is recorded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.chat import Usage
 from ..core.recipes import Recipe
+from ..core.translations import BadCase
+from ..stores.history import Track
+from .workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -12,7 +16,7 @@ class Trial:
     change: str
     recipe: Recipe
     pairs: int
-    """How many held-out pairs it translated."""
+    """How many held-out pairs its `chrf` rests on."""
     chrf: float | None
 
 
@@ -26,3 +30,16 @@ class Improvement:
 
     def __str__(self) -> str:
         return self.summary
+
+
+def conclude(
+    workspace: Workspace, track: Track, improvement: Improvement, considered: Recipe, used: Sequence[BadCase]
+) -> Improvement:
+    """Record the round and its cost, and mark its bad cases as used."""
+    record = workspace.record
+    with record.database.transaction():
+        record.history.propose(
+            track, considered, improvement.promoted is not None, improvement.evidence, used
+        )
+        record.runs.note(record.runs.start("improve", track), improvement.usage)
+    return improvement

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from ..core.errors import InputError
 from ..core.length_ratio import MIN_PAIRS_TO_FIT
 from ..core.recipes import Aid, Method, Recipe, Retrieval
 from ..prompts import first_instruction
+from ..stores.history import FIRST_VERSION
 from .knowledge import Knowledge
 
 PAPER_SHOTS = 5
@@ -19,8 +21,25 @@ def recipe_for(knowledge: Knowledge, method: Method, has_drafts: bool = False) -
     recipe = adopted.recipe if adopted else starting_recipe(knowledge, method)
     if method is not Method.BEST:
         return recipe
-    recipe = replace(recipe, **workspace.settings.recipe.model_dump(exclude_none=True))
+    recipe = pinned(knowledge, recipe)
     return replace(recipe, aid=Aid.DRAFT) if has_drafts else recipe
+
+
+def pinned(knowledge: Knowledge, recipe: Recipe) -> Recipe:
+    """With the parts that the user has fixed in the settings."""
+    return replace(recipe, **knowledge.workspace.settings.recipe.model_dump(exclude_none=True))
+
+
+def roll_back(knowledge: Knowledge, method: Method, version: int | None) -> Recipe:
+    history, track = knowledge.workspace.record.history, knowledge.workspace.track(method, knowledge.reverse)
+    adopted = {each.version: each.recipe for each in history.proposals(track) if each.version}
+    latest = max(adopted, default=FIRST_VERSION)
+    wanted = latest - 1 if version is None else version
+    if not FIRST_VERSION <= wanted < latest:
+        raise InputError(f"The method {method} is at version {latest}, and has no earlier version {wanted}.")
+    recipe = adopted.get(wanted) or starting_recipe(knowledge, method)
+    history.propose(track, recipe, True, {"restores": wanted}, [])
+    return recipe
 
 
 def starting_recipe(knowledge: Knowledge, method: Method) -> Recipe:

@@ -223,7 +223,17 @@ class Project:
             from .dail_optimizer import rewrite_instruction
 
             return rewrite_instruction(self.workspace.knowledge(reverse))
+        if named is Method.BEST:
+            from .best_optimizer import improve_recipe
+
+            return improve_recipe(self.workspace.knowledge(reverse))
         raise InputError(f"The method {named} is a fixed baseline; only best and dail improve.")
+
+    def rollback(self, version: int | None = None, *, method: str = "best", reverse: bool = False) -> Recipe:
+        """Restore an earlier recipe as a new version: by default, the one before the present."""
+        from .methods import roll_back
+
+        return roll_back(self.workspace.knowledge(reverse), Method.named(method), version)
 
     def recipe(self, method: str = "best", *, reverse: bool = False) -> Recipe:
         from .methods import recipe_for

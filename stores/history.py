@@ -74,7 +74,7 @@ class History:
 
     def propose(
         self, track: Track, recipe: Recipe, adopted: bool, evidence: dict[str, Any], used: Iterable[BadCase]
-    ) -> Proposal:
+    ) -> None:
         with self._database.transaction() as connection:
             current = self.current(track)
             version = (current.version if current and current.version else FIRST_VERSION) + 1
@@ -86,7 +86,6 @@ class History:
             connection.executemany(
                 "INSERT INTO used_bad_cases VALUES (?, ?)", [(case.id, recipe_id) for case in used]
             )
-            return self.proposals(track)[-1]
 
     def proposals(self, track: Track) -> list[Proposal]:
         """Oldest first."""

@@ -12,7 +12,6 @@ from ..core.metrics import Score, bleu, chrf
 from ..core.recipes import Method
 from ..core.significance import RESAMPLES, Difference, paired_bootstrap
 from ..core.translations import Translation
-from ..sdk.held_out import scored_text
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Run:
 
     @property
     def outputs(self) -> list[str]:
-        return list(map(scored_text, self.translations))
+        return [each.scored_text for each in self.translations]
 
     @property
     def mode(self) -> str:

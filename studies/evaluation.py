@@ -36,7 +36,7 @@ def evaluate(
 
     With `online`, `dail` and `best` learn as they translate, each on a throwaway copy of the project.
     """
-    from ..sdk.held_out import leaking_pairs
+    from ..sdk.proving_ground import leaking_pairs
     from .comparison import Comparison
 
     named = list(

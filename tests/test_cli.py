@@ -81,7 +81,7 @@ def test_the_loop_command_rewrites_and_history_shows_it(
     outcome = cli(
         "loop", "-p", folder, write("in.txt", ["Mandi."]), "-o", tmp_path / "out.txt", "--method", "dail"
     )
-    assert "Adopted instruction 2" in outcome.out
+    assert "Adopted a new instruction" in outcome.out
     assert "Translate with care" in cli("history", "-p", folder, "--method", "dail").out
     assert "no new bad cases" in cli("improve", "-p", folder, "--method", "dail").out
 
@@ -149,7 +149,8 @@ def test_a_refused_init_leaves_no_folder(cli, tmp_path, options):
     ],
 )
 def test_a_command_loads_only_the_libraries_it_needs(project, command, spared):
-    script = "import atexit, sys; from everglot.cli import main; atexit.register(lambda: print(*sys.modules)); main()"
+    script = "import atexit, sys, everglot.cli; atexit.register(lambda: print(*sys.modules))\n"
+    script += "everglot.cli.main()"
     arguments = [sys.executable, "-c", script, *command.split(), "-p", project.folder]
     loaded = subprocess.run(
         arguments, input="Mandi.", capture_output=True, text=True, check=True

@@ -13,6 +13,7 @@ from .weights import pack_linear_layers
 _PLAIN_ATTENTION = {"llama", "qwen2", "qwen3"}
 _ATTENTION_NAME = "everglot_unpadded"
 _GROWTH = 64
+_QUERY_BLOCK = 128
 
 
 @dataclass
@@ -88,16 +89,30 @@ def _attend(
         steps, torch.split(query, sizes, 2), torch.split(torch.stack([key, value]), sizes, 3), strict=True
     ):
         keys, values = _remember(step.state, module.layer_idx, new)
-        past, count = step.state.length, len(step.tokens)
-        if count == 1:
-            # Heads that share keys pose as several queries of one head, so the keys are read once.
-            grouped = queries.reshape(1, keys.shape[1], -1, queries.shape[-1])
-            output = scaled_dot_product_attention(grouped, keys, values, scale=scaling).reshape(queries.shape)
-        else:
-            mask = queries.new_ones(count, past + count, dtype=torch.bool).tril(past)
-            output = scaled_dot_product_attention(queries, keys, values, mask, scale=scaling, enable_gqa=True)
-        outputs.append(output.transpose(1, 2))
+        seen = step.state.length
+        # In blocks, so that early tokens do not pay for the keys of later ones that they cannot see.
+        for block in torch.split(queries, _QUERY_BLOCK, 2):
+            seen += block.shape[2]
+            outputs.append(_causal_attention(block, keys[:, :, :seen], values[:, :, :seen], scaling))
     return torch.cat(outputs, 1), None
+
+
+def _causal_attention(
+    queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, scale: float
+) -> torch.Tensor:
+    """For queries that belong to the last of the keys."""
+    count, length = queries.shape[2], keys.shape[2]
+    # Heads that share keys pose as further queries of one head, so the keys are read once.
+    grouped = queries.reshape(1, keys.shape[1], -1, queries.shape[3])
+    mask = None
+    if count > 1:
+        mask = (
+            queries.new_ones(count, length, dtype=torch.bool)
+            .tril(length - count)
+            .repeat(grouped.shape[2] // count, 1)
+        )
+    output = scaled_dot_product_attention(grouped, keys, values, mask, scale=scale)
+    return output.reshape(queries.shape).transpose(1, 2)
 
 
 def _remember(state: State, layer: int, new: torch.Tensor) -> torch.Tensor:

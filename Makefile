@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+FOLDERS := cli flows studies sdk agents stores models prompts formats core
+
+.PHONY: demo test check setup bench-dail bench-quality
+
+demo: setup
+	$(BIN)/everglot demo
+
+test: setup
+	$(BIN)/pytest
+
+check: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --package everglot
+	$(BIN)/lint-imports
+
+bench-dail: setup
+	$(BIN)/python benchmarks/dail.py
+
+bench-quality: setup
+	$(BIN)/python benchmarks/draft_quality.py
+	$(BIN)/python benchmarks/model_quality.py
+	$(BIN)/python benchmarks/judge_quality.py
+
+# A strict editable install links each file, so it is repeated when a folder gains or loses one.
+setup: $(VENV)/dependencies
+	@find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort > $(VENV)/files.new
+	@test -d build && cmp -s $(VENV)/files.new $(VENV)/files || \
+		{ $(PIP) --no-deps --editable . --config-settings editable_mode=strict && cp $(VENV)/files.new $(VENV)/files; }
+
+$(VENV)/dependencies: pyproject.toml constraints.txt
+	@echo "Installing into $(VENV); the first time takes a few minutes."
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) --editable '.[dev]' --config-settings editable_mode=strict
+	@rm -f $(VENV)/files
+	@touch $@
