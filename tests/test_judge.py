@@ -28,7 +28,7 @@ ENGLISH = (
     "The mayor said that the old bridge is closed, and the children of the village go to school by train."
 )
 FRIULIAN = "Il sindic al à dit che il puint vieri al è sierât, e i fruts dal paîs a van a scuele cul tren."
-MIXED = "Mayor il has dit bridge vieri closed al, fruts the village van scuele by"
+MIXED = "Whom mayor Sindic saying bridge Vieri shut kinder village Ecole goes train ancient ocupado that"
 ITALIAN = "Il sindaco ha detto che il vecchio ponte è chiuso e i bambini del paese vanno a scuola in treno."
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
