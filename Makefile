@@ -24,6 +24,7 @@ bench-dail: setup
 bench-quality: setup
 	$(BIN)/python benchmarks/draft_quality.py
 	$(BIN)/python benchmarks/model_quality.py
+	$(BIN)/python benchmarks/reference_mock.py
 	$(BIN)/python benchmarks/judge_quality.py
 
 # A strict editable install links each file, so it is repeated when a folder gains or loses one.

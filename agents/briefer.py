@@ -69,14 +69,14 @@ class Briefer:
         ]
 
     def _segments(self, texts: Sequence[str], given_drafts: Sequence[str] | None) -> list[Segment]:
-        if self._recipe.aid is Aid.DRAFT:
+        if self._recipe.aid.shows_draft:
             return list(map(Segment, texts, given_drafts or self.drafts(texts)))
         if self._recipe.aid is Aid.HINTS:
             return [Segment(text, hints=self._sources.lexicon.hints(text)) for text in texts]
         return [Segment(text) for text in texts]
 
     def _shown(self, pairs: Sequence[Pair]) -> list[Segment]:
-        if self._recipe.aid is not Aid.DRAFT:
+        if not self._recipe.aid.shows_draft:
             return [Segment(pair.source) for pair in pairs]
         if self._model_drafts:
             return self._segments([pair.source for pair in pairs], None)
@@ -89,9 +89,8 @@ class Briefer:
     def _anchor(self, segment: Segment) -> Anchor | None:
         if not (segment.draft and self._recipe.anchor):
             return None
-        return Anchor(
-            segment.draft, self._recipe.anchor, tuple(self._sources.drafter.alternatives(segment.source))
-        )
+        alternatives = tuple(self._sources.drafter.alternatives(segment.source))
+        return Anchor(segment.draft, self._recipe.anchor, self._recipe.latitude, alternatives)
 
     def _expected_characters(self, text: str) -> int:
         """With no fit, the source's bytes: dense scripts take more of them, and grow in translation."""

@@ -102,7 +102,7 @@ def _without_afterword(text: str, source: str, languages: LanguagePair) -> str:
     lines = text.split("\n")
     allowed = source.count("\n") + 1
     kept = lines[:allowed]
-    turn_labels = (f"{languages.source.name}:", f"{languages.target.name}:", "Draft:")
+    turn_labels = (f"{languages.source.name}:", f"{languages.target.name}:", "Clumsy:")
     for line in lines[allowed:]:
         if (allowed == 1 and not line.strip()) or _NOTE.match(line) or line.startswith(turn_labels):
             break

@@ -36,13 +36,13 @@ class Setup:
         chosen = [rows[i * len(rows) // self.sentences] for i in range(self.sentences)]
         return [source for source, _ in chosen], [reference for _, reference in chosen]
 
-    def project(self) -> Project:
+    def project(self, **overrides: Any) -> Project:
         """One folder serves every model and both directions, so that its pool is embedded once."""
         folder = RESULTS / "projects" / f"{self.language}-{self.pool}"
         folder.mkdir(parents=True, exist_ok=True)
         model = f"local/HuggingFaceTB/SmolLM2-{self.size}-Instruct"
         settings = {"source": self.language, "target": ENGLISH, "model": model, "recipe": self.recipe}
-        Settings.of(settings | {"held_out_pairs": HELD_OUT_PAIRS}).write(folder)
+        Settings.of(settings | {"held_out_pairs": HELD_OUT_PAIRS} | overrides).write(folder)
         project = Project(folder)
         pairs = (human_pool if self.pool == "human" else teacher_pool)(self.language, ENGLISH)
         project.add_pairs(pairs, origin=self.pool)

@@ -1,11 +1,13 @@
 """Commands that run the loop and show what it has done."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from ..core.errors import InputError
 from ..formats.text import read_lines
 from ..sdk.project import Project
 from .options import HERE, SOME_FAILED, AsJson, Folder, MethodName, Reverse, json_line
@@ -21,6 +23,8 @@ def loop(
     """Translate, judge, file and optimize when due, as a Prefect flow."""
     # Bad input is refused here, before a Prefect server is started for it.
     read_lines(file)
+    if output.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"Cannot write {output}; name a file in a folder that exists.")
     Project(project).check(method, reverse=reverse)
     from ..flows import lifelong_flow
 

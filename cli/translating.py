@@ -77,9 +77,9 @@ def evaluate(
     source_file: str,
     reference_file: str,
     project: Folder = HERE,
-    methods: Annotated[str, Option(metavar="M,M", help="The first is the baseline.")] = ",".join(
-        evaluation.DEFAULT_METHODS
-    ),
+    methods: Annotated[
+        str | None, Option(metavar="M,M", help="All by default; the first is the baseline.")
+    ] = None,
     reverse: Reverse = False,
     online: Annotated[bool, Option("--online", help="Learn while translating, on a throwaway copy.")] = False,
     as_json: AsJson = False,
@@ -87,7 +87,11 @@ def evaluate(
     """Compare methods on a test set."""
     test_set = read_aligned(source_file, reference_file)
     comparison = evaluation.evaluate(
-        Project(project), *test_set, methods=methods.split(","), reverse=reverse, online=online
+        Project(project),
+        *test_set,
+        methods=methods.split(",") if methods else None,
+        reverse=reverse,
+        online=online,
     )
     print(json_line(comparison.to_json()) if as_json else comparison)
     if any(result.run.unanswered for result in comparison.results.values()):

@@ -18,8 +18,10 @@ class Anchor:
 
     text: str
     strength: float
+    """The bonus, in logits, for its next token."""
+    latitude: float = 0.0
+    """The share of that bonus for its other words and the `alternatives`."""
     alternatives: tuple[str, ...] = ()
-    """Other wordings of its parts, which are favoured less."""
 
 
 @dataclass(frozen=True, slots=True)

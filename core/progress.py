@@ -1,12 +1,22 @@
-"""Progress bars for long work, on standard error."""
+"""Long work in batches, with progress on standard error."""
 
 import sys
-from typing import NoReturn
+from collections.abc import Iterator
 
 from tqdm import tqdm
 
+BATCH = 128
+_FIRST_BATCH = 32
 
-def progress_bar(description: str, total: int | None, unit: str = "segment") -> "tqdm[NoReturn]":
-    """A bar with an estimate of the time left. Quick work shows none, and a log gets few lines."""
+
+def batches(description: str, count: int, size: int = BATCH) -> Iterator[slice]:
+    """Slices that cover `count` items, under a bar with an estimate. Quick work shows none."""
     interval = 0.5 if sys.stderr.isatty() else 10
-    return tqdm(desc=description, total=total, unit=unit, delay=2, mininterval=interval, leave=False)
+    with tqdm(desc=description, total=count, delay=2, mininterval=interval, leave=False) as bar:
+        start = 0
+        while start < count:
+            # A small first batch gives the first results, and an estimate, early.
+            stop = min(start + (size if start else min(size, _FIRST_BATCH)), count)
+            yield slice(start, stop)
+            bar.update(stop - start)
+            start = stop

@@ -40,7 +40,13 @@ class Retrieval(StrEnum):
 class Aid(StrEnum):
     NONE = "none"
     DRAFT = "draft"
+    DRAFT_ONLY = "draft-only"
+    """The draft without the source. Shown both, the smallest models only copy the draft."""
     HINTS = "hints"
+
+    @property
+    def shows_draft(self) -> bool:
+        return self in (Aid.DRAFT, Aid.DRAFT_ONLY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +59,8 @@ class Recipe:
     aid: Aid = Aid.NONE
     anchor: float = 0.0
     """How strongly an embedded model is held to the draft, in logits."""
+    latitude: float = 1.0
+    """From 0 to 1: how freely it may reorder the draft and take the lexicon's other words."""
     reasoning: bool = False
     calls_model: bool = True
     """Without a model, the draft is the translation."""

@@ -49,8 +49,8 @@ def lifelong_flow(
             summary.failed += sum(each.error is not None for each in translations)
             summary.pairs += filed.pairs
             summary.bad_cases += filed.bad_cases
-            if opened.is_due(method=method, reverse=reverse):
-                improvement = _step("optimize", partial(opened.improve, method=method, reverse=reverse))
+            optimize = partial(opened.improve_if_due, method=method, reverse=reverse)
+            if improvement := _step("optimize if due", optimize):
                 summary.improvements.append(improvement.summary)
     get_run_logger().info("%s", summary)
     return summary

@@ -13,7 +13,7 @@ import litellm
 import tenacity
 from litellm import exceptions
 
-from ..core.chat import Reply, Request, Usage
+from ..core.chat import Message, Reply, Request, Usage
 from ..core.errors import ModelError, ModelUnavailableError
 from .base import SCORING_LEAD, ModelOptions
 
@@ -51,12 +51,13 @@ class RemoteModel:
                 f"{self.name!r} needs the address of its server; set `api_base` in everglot.toml."
             )
         needed = litellm.validate_environment(self.name, api_base=api_base)
-        missing = [] if needed["keys_in_environment"] else needed["missing_keys"]
-        if self._provider in _KEYLESS or not missing:
+        # Other credentials, such as a cloud's, have sources that LiteLLM's check does not know.
+        missing = [name for name in needed["missing_keys"] if name.endswith("API_KEY")]
+        if self._provider in _KEYLESS or needed["keys_in_environment"] or not missing:
             return connection
         if api_base:
             return connection | {"api_key": "none"}  # A server of one's own seldom wants a key.
-        raise ModelError(f"{self.name!r} needs {' and '.join(missing)} in the environment.")
+        raise ModelError(f"{self.name!r} needs {' or '.join(missing)} in the environment.")
 
     @cached_property
     def can_score(self) -> bool:
@@ -65,7 +66,10 @@ class RemoteModel:
         try:
             self._score(["A short probe."])
         except ModelUnavailableError:
-            raise
+            # Some servers answer an unknown route with a 5xx. One that will not chat either is down.
+            if self._complete(Request((Message("user", "Hello."),), max_characters=1)).error:
+                raise
+            return False
         except ModelError:
             return False
         return True

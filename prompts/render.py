@@ -8,7 +8,7 @@ import jinja2
 
 from ..core.chat import Message
 from ..core.languages import LanguagePair
-from ..core.recipes import Aid, Recipe
+from ..core.recipes import Recipe
 from ..core.translations import BadCase
 from ..core.verdicts import Reason
 
@@ -59,11 +59,13 @@ def translation_prompt(
     def turn(segment: Segment, reasoning: bool = False, faults: Sequence[Reason] = ()) -> Message:
         named = [fault.description for fault in faults]
         return Message(
-            "user", _render("segment", languages, segment=segment, reasoning=reasoning, faults=named)
+            "user",
+            _render("segment", languages, aid=recipe.aid, segment=segment, reasoning=reasoning, faults=named),
         )
 
-    aid = Aid.DRAFT if segment.draft else Aid.HINTS if recipe.aid is Aid.HINTS else Aid.NONE
-    messages = [Message("system", _render("system", languages, instruction=recipe.instruction, aid=aid))]
+    messages = [
+        Message("system", _render("system", languages, instruction=recipe.instruction, aid=recipe.aid))
+    ]
     for shown, target in demonstrations:
         messages += [turn(shown), Message("assistant", target)]
     return (*messages, turn(segment, recipe.reasoning, faults))

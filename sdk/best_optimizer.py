@@ -102,11 +102,11 @@ def _split(references: Sequence[Pair], racing_size: int) -> tuple[list[Pair], li
 
 def _other_recipes(knowledge: Knowledge, current: Recipe) -> dict[Recipe, str]:
     """The standing contenders, each with what sets it apart."""
-    plain = replace(current, calls_model=True, repair=True, aid=Aid.NONE, anchor=0.0)
+    plain = replace(current, aid=Aid.NONE, calls_model=True, repair=True, anchor=0.0, latitude=1.0)
     retrieved = replace(plain, shots=PAPER_SHOTS, retrieval=Retrieval.MIXED)
     contenders = {
         "the starting recipe": starting_recipe(knowledge, Method.BEST),
-        "the bare draft": replace(starting_recipe(knowledge, Method.DRAFT), instruction=current.instruction),
+        "the bare draft": replace(starting_recipe(knowledge, Method.DRAFT), instruction=plain.instruction),
         "zero-shot": replace(plain, shots=0, retrieval=Retrieval.RANDOM),
         "the paper's retrieval": replace(retrieved, retrieval=Retrieval.SIMILAR),
         "retrieved demonstrations": retrieved,

@@ -8,14 +8,14 @@ from ..core.chat import Usage
 from ..core.errors import InputError
 from ..core.length_ratio import OUTLIER_SIGMAS, LengthRatio
 from ..core.pairs import Origin, Pair, Side
-from ..core.progress import progress_bar
+from ..core.progress import batches
 from ..core.recipes import Method
 from ..core.segments import fingerprint
 from ..core.translations import BadCase
 from ..core.verdicts import Reason
 from ..stores.history import Track
 from .methods import starting_recipe
-from .pipeline import Pipeline, batches
+from .pipeline import Pipeline
 from .workspace import Workspace
 
 _KIND = "bootstrap"
@@ -85,14 +85,12 @@ def _teach(
     todo = [text for text in texts if text not in finished]
     bad_cases: list[BadCase] = []
     usage, run = Usage(), None
-    with progress_bar("Bootstrapping", len(todo)) as bar:
-        for batch in batches(len(todo)):
-            translations = pipeline.run(todo[batch])
-            spent = sum((each.usage for each in translations), Usage())
-            run = run or runs.start(_KIND, track)
-            runs.note(run, spent, translations)
-            finished |= {each.source: each.target for each in translations if each.target}
-            bad_cases += [each.bad_case for each in translations if each.bad_case]
-            usage += spent
-            bar.update(len(translations))
+    for batch in batches("Bootstrapping", len(todo)):
+        translations = pipeline.run(todo[batch])
+        spent = sum((each.usage for each in translations), Usage())
+        run = run or runs.start(_KIND, track)
+        runs.note(run, spent, translations)
+        finished |= {each.source: each.target for each in translations if each.target}
+        bad_cases += [each.bad_case for each in translations if each.bad_case]
+        usage += spent
     return {text: finished[text] for text in texts if text in finished}, bad_cases, usage

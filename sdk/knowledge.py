@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
 from ..agents.judge import Calibration, Gates, Judge
+from ..core.errors import ModelUnavailableError
 from ..core.pairs import Side
 from ..core.recipes import Recipe
 from ..core.verdicts import Verdict
@@ -61,13 +62,20 @@ class Knowledge:
 
     def prepare_judge(self, recipe: Recipe) -> Callable[[Sequence[tuple[str, str]]], list[Verdict]]:
         """The recipe's judge, fitted. A recipe that calls no model is judged without the perplexity gate."""
-        perplexities = self.workspace.roles.perplexities if recipe.calls_model else _unscored
+        perplexities = self._perplexities if recipe.calls_model else _unscored
         lessons = self._lessons
         gates = lessons.gates if recipe.calls_model else lessons.length_gate
         judge = (
             Judge(gates, lessons.calibration, lessons.lexicon, lessons.draft) if recipe.evidence else gates
         )
         return lambda candidates: judge.judge(candidates, perplexities)
+
+    def _perplexities(self, texts: Sequence[str]) -> list[float]:
+        """An outage of the scorer opens its gate for a batch, rather than lose replies that are paid for."""
+        try:
+            return self.workspace.roles.perplexities(texts)
+        except ModelUnavailableError:
+            return _unscored(texts)
 
     def judge(self, candidates: Sequence[tuple[str, str]], recipe: Recipe) -> list[Verdict]:
         return self.prepare_judge(recipe)(candidates) if candidates else []

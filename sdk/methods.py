@@ -1,17 +1,27 @@
 """The recipe behind each method."""
 
+import math
 from dataclasses import replace
+from statistics import median
+from typing import Any
 
 from ..core.errors import InputError
-from ..core.length_ratio import MIN_PAIRS_TO_FIT
 from ..core.recipes import Aid, Method, Recipe, Retrieval
+from ..core.words import words
 from ..prompts import first_instruction
 from ..stores.history import FIRST_VERSION
 from .knowledge import Knowledge
 
 PAPER_SHOTS = 5
-_DRAFT_SHOTS = 3
-_ANCHOR = 4.0
+_SMALL = 3e9
+_TINY = 1e9
+_DRAFT_SHOTS = 6
+# With fewer, a draft is mostly the source, and would only hold a model back.
+_PAIRS_TO_START_DRAFTING = 100
+_LOOSE: dict[str, Any] = {"anchor": 3.0, "latitude": 1.0}
+_TIGHT: dict[str, Any] = {"anchor": 10.0, "latitude": 0.5}
+_PROBES = 8
+_SPEAKERS_RISE = 1.0
 
 
 def recipe_for(knowledge: Knowledge, method: Method, has_drafts: bool = False) -> Recipe:
@@ -22,7 +32,7 @@ def recipe_for(knowledge: Knowledge, method: Method, has_drafts: bool = False) -
     if method is not Method.BEST:
         return recipe
     recipe = pinned(knowledge, recipe)
-    return replace(recipe, aid=Aid.DRAFT) if has_drafts else recipe
+    return replace(recipe, aid=Aid.DRAFT) if has_drafts and not recipe.aid.shows_draft else recipe
 
 
 def pinned(knowledge: Knowledge, recipe: Recipe) -> Recipe:
@@ -61,17 +71,24 @@ def starting_recipe(knowledge: Knowledge, method: Method) -> Recipe:
             return _first_best(knowledge, replace(plain, evidence=True, repair=True, reuse=True))
 
 
-def judging_recipe(method: Method) -> Recipe:
-    """Only the parts of a method's recipe that choose its judge, so that judging needs no translator."""
-    return Recipe("", calls_model=method is not Method.DRAFT, evidence=method in (Method.DRAFT, Method.BEST))
-
-
 def _first_best(knowledge: Knowledge, guarded: Recipe) -> Recipe:
-    """Drafts are known to help small models, and might mislead large ones, which must ask for them."""
-    workspace = knowledge.workspace
-    has_draft_model = workspace.settings.draft_model is not None
-    can_draft = has_draft_model or len(knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
-    if can_draft and workspace.roles.is_small(workspace.settings.model):
-        return replace(guarded, shots=_DRAFT_SHOTS, retrieval=Retrieval.FIXED, aid=Aid.DRAFT, anchor=_ANCHOR)
-    aid = Aid.DRAFT if has_draft_model else Aid.NONE
-    return replace(guarded, shots=PAPER_SHOTS, retrieval=Retrieval.MIXED, aid=aid)
+    """Drafts are known to help small embedded models. They might mislead a large one, which must ask."""
+    settings = knowledge.workspace.settings
+    can_draft = settings.draft_model or len(knowledge.pool.trusted.pairs) >= _PAIRS_TO_START_DRAFTING
+    size = knowledge.workspace.roles.embedded_size() if can_draft else math.inf
+    if size >= _SMALL:
+        aid = Aid.DRAFT if settings.draft_model else Aid.NONE
+        return replace(guarded, shots=PAPER_SHOTS, retrieval=Retrieval.MIXED, aid=aid)
+    aid = Aid.DRAFT_ONLY if size < _TINY else Aid.DRAFT
+    drafting = replace(guarded, shots=_DRAFT_SHOTS, retrieval=Retrieval.FIXED, aid=aid)
+    return replace(drafting, **(_LOOSE if _knows_target(knowledge) else _TIGHT))
+
+
+def _knows_target(knowledge: Knowledge) -> bool:
+    """A model knows a language if it is far more surprised by its sentences when they run backwards."""
+    texts = [pair.target for pair in knowledge.pool.trusted.shuffled[:_PROBES]]
+    forwards, backwards = ([" ".join(words(text)[::step]) for text in texts] for step in (1, -1))
+    roles = knowledge.workspace.roles
+    values = roles.perplexities_by(knowledge.workspace.settings.model, forwards + backwards)
+    rises = [math.log(back / forth) for forth, back in zip(values, values[len(texts) :], strict=False)]
+    return not rises or median(rises) > _SPEAKERS_RISE

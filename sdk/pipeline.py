@@ -1,12 +1,13 @@
 """The one pipeline: retrieve, draft, prompt, clean, judge, repair. Every method is a recipe for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..agents.briefer import Brief, Briefer
 from ..core.chat import Reply, Usage
+from ..core.errors import InputError
 from ..core.length_ratio import MIN_PAIRS_TO_FIT
 from ..core.recipes import Recipe
 from ..core.translations import BadCase, Translation, Via
@@ -18,7 +19,6 @@ from .model_drafts import ModelDrafts
 if TYPE_CHECKING:
     from ..agents.translator import Translator
 
-BATCH = 128
 _NOT_A_TRANSLATION = (Reason.EMPTY, Reason.CUT_OFF, Reason.REFUSAL)
 
 
@@ -44,6 +44,8 @@ class Pipeline:
         self, knowledge: Knowledge, recipe: Recipe, *, judged: bool = True, model: LanguageModel | None = None
     ) -> None:
         """Unless `judged`, the judge is asked only where the recipe acts on its verdicts."""
+        if not recipe.calls_model and not knowledge.pool.trusted.pairs:
+            raise InputError("A draft needs pairs to learn from; run `everglot add` or `everglot bootstrap`.")
         self.recipe = recipe
         self._knowledge = knowledge
         self._judged = judged or recipe.repair
@@ -62,6 +64,16 @@ class Pipeline:
         from ..agents.translator import Translator
 
         return Translator(self.model, self._knowledge.languages, self.recipe, self.briefer)
+
+    def warm_up(self, source: str) -> None:
+        """Do the work that is needed only once, such as loading the model and embedding the pool."""
+        if self._judged:
+            self._knowledge.prepare_judge(self.recipe)
+        if self.recipe.calls_model:
+            self.translator.translate([])
+            self.briefer.briefs([source])
+        else:
+            self.briefer.drafts([source])
 
     def run(self, sources: Sequence[str], drafts: Sequence[str] | None = None) -> list[Translation]:
         """One translation a source, in order. A source that comes twice is paid for once."""
@@ -83,11 +95,6 @@ class Pipeline:
         return results
 
     def _by_draft(self, texts: Sequence[str], given: Sequence[str] | None) -> list[Translation]:
-        if not given and not self._knowledge.pool.trusted.pairs:
-            return [
-                Translation(text, "", via=Via.DRAFT, error="There are no pairs to draft from.")
-                for text in texts
-            ]
         attempts = self._attempts(
             texts, [Reply(draft) for draft in given or self.briefer.drafts(texts)], Via.DRAFT
         )
@@ -163,7 +170,3 @@ class Pipeline:
         ):
             return brief.segment.draft
         return self.briefer.drafts([brief.segment.source])[0]
-
-
-def batches(count: int, size: int = BATCH) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, count, size))

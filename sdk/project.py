@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.chat import Usage
-from ..core.errors import InputError
+from ..core.errors import InputError, ModelUnavailableError
 from ..core.pairs import Origin, Pair, Side
 from ..core.recipes import Method, Recipe
 from ..core.segments import checked_segment, checked_segments
-from ..core.translations import Translation, Via
+from ..core.translations import Translation
 from ..formats.text import FilePath, read_lines
 from ..stores.history import FIRST_VERSION, Proposal
 from .improvement import Improvement
@@ -178,8 +178,8 @@ class Project:
                 self.learn(translations)
             yield from translations
             # Rewriting is part of the paper's method. `best` spends on experiments only when asked to.
-            if learn and named is Method.DAIL and self.is_due(method=named, reverse=reverse):
-                self.improve(method=named, reverse=reverse)
+            if learn and named is Method.DAIL:
+                self.improve_if_due(method=named, reverse=reverse)
 
     def judge(
         self,
@@ -190,19 +190,9 @@ class Project:
         reverse: bool = False,
     ) -> list[Translation]:
         """The method's verdicts on translations made elsewhere."""
-        from .methods import judging_recipe
+        from .judging import judge
 
-        recipe = judging_recipe(Method.named(method))
-        if len(sources) != len(translations):
-            raise InputError(f"There are {len(sources):,} sources but {len(translations):,} translations.")
-        candidates = list(
-            zip(checked_segments(sources), checked_segments(translations, "Translation"), strict=True)
-        )
-        verdicts = self.workspace.knowledge(reverse).judge(candidates, recipe)
-        return [
-            Translation(*texts, verdict, Via.GIVEN, reverse=reverse)
-            for texts, verdict in zip(candidates, verdicts, strict=True)
-        ]
+        return judge(self.workspace.knowledge(reverse), sources, translations, Method.named(method))
 
     def learn(self, translations: Iterable[Translation]) -> "Filed":
         """File accepted translations as `self` pairs, and rejected ones as bad cases."""
@@ -228,6 +218,17 @@ class Project:
 
             return improve_recipe(self.workspace.knowledge(reverse))
         raise InputError(f"The method {named} is a fixed baseline; only best and dail improve.")
+
+    def improve_if_due(self, *, method: str = "best", reverse: bool = False) -> Improvement | None:
+        """The loop's step. An outage postpones the round, and does not stop the translating."""
+        try:
+            return (
+                self.improve(method=method, reverse=reverse)
+                if self.is_due(method=method, reverse=reverse)
+                else None
+            )
+        except ModelUnavailableError as error:
+            return Improvement(f"Postponed: {error}")
 
     def rollback(self, version: int | None = None, *, method: str = "best", reverse: bool = False) -> Recipe:
         """Restore an earlier recipe as a new version: by default, the one before the present."""

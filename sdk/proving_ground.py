@@ -7,6 +7,7 @@ from ..core.chat import Usage
 from ..core.errors import ModelUnavailableError
 from ..core.near_copies import near_copies
 from ..core.pairs import Origin, Pair
+from ..core.progress import batches
 from ..core.recipes import Recipe
 from ..stores.pool import Pool
 from .knowledge import Knowledge
@@ -57,7 +58,9 @@ class ProvingGround:
         outages: list[str] = []
 
         def translate(sources: Sequence[str]) -> list[str | None]:
-            translations = Pipeline(self._blind, recipe, judged=False).run(sources)
+            pipeline = Pipeline(self._blind, recipe, judged=False)
+            parts = batches("Testing a recipe", len(sources))
+            translations = [each for part in parts for each in pipeline.run(sources[part])]
             self.usage = sum((each.usage for each in translations), self.usage)
             outages.extend(str(each.error) for each in translations if each.unanswered)
             return [None if each.unanswered else each.scored_text for each in translations]

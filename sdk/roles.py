@@ -1,13 +1,12 @@
 """Which model plays which role in a project."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
 from ..models import LOCAL_PREFIX, LanguageModel, ModelOptions, count_parameters, load_model
 from ..stores.memo import Memo
 from .settings import DEFAULT_SCORER, Settings
-
-_SMALL = 3e9
 
 
 class Roles:
@@ -34,12 +33,12 @@ class Roles:
         """What a cached answer depends on: two servers may give one name to different models."""
         return name, self.address(name)
 
-    def is_small(self, name: str) -> bool:
-        """Whether this is an embedded model of the size that is known to gain from a draft."""
-        return (
-            name.startswith(LOCAL_PREFIX)
-            and self._memo.one(("size", name), lambda: count_parameters(name)) < _SMALL
-        )
+    def embedded_size(self) -> float:
+        """The translator's parameters. A model that runs elsewhere counts as large."""
+        name = self._settings.model
+        if not name.startswith(LOCAL_PREFIX):
+            return math.inf
+        return float(self._memo.one(("size", name), lambda: count_parameters(name)))
 
     @cached_property
     def translator(self) -> LanguageModel:
@@ -56,6 +55,8 @@ class Roles:
         return self.translator if self.translator.can_score else self.named(DEFAULT_SCORER)
 
     def perplexities(self, texts: Sequence[str]) -> list[float]:
-        return self._memo.each(
-            ("perplexity", self.identity(self.scorer.name)), texts, self.scorer.perplexities
-        )
+        return self.perplexities_by(self.scorer.name, texts)
+
+    def perplexities_by(self, name: str, texts: Sequence[str]) -> list[float]:
+        scope = "perplexity", self.identity(name)
+        return self._memo.each(scope, texts, lambda missing: self.named(name).perplexities(missing))

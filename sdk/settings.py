@@ -45,6 +45,7 @@ class RecipeSettings(_Section):
     token_budget: int | None = Field(None, ge=1)
     aid: Aid | None = None
     anchor: float | None = Field(None, ge=0)
+    latitude: float | None = Field(None, ge=0, le=1)
     repair: bool | None = None
     reuse: bool | None = None
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ..core.chat import Usage
 from ..core.errors import InputError
 from ..core.pairs import Origin, Pair, Side
-from ..core.progress import progress_bar
+from ..core.progress import BATCH, batches
 from ..core.recipes import Method
 from ..core.translations import Translation, Via
 from .methods import recipe_for
-from .pipeline import BATCH, Pipeline, batches
+from .pipeline import Pipeline
 from .workspace import Workspace
 
 # The paper learns after every sentence. Small batches come close, and still fill a model's batch.
@@ -32,12 +32,8 @@ class TranslationRun:
         self._id: int | None = None
 
     def batches(self, count: int, learning: bool) -> Iterator[slice]:
-        with progress_bar("Translating", count) as bar:
-            for batch in batches(
-                count, _PAPER_BATCH if learning and self._track.method is Method.DAIL else BATCH
-            ):
-                yield batch
-                bar.update(min(batch.stop, count) - batch.start)
+        is_paper = learning and self._track.method is Method.DAIL
+        return batches("Translating", count, _PAPER_BATCH if is_paper else BATCH)
 
     def translate(self, sources: Sequence[str], drafts: Sequence[str] | None = None) -> list[Translation]:
         """One batch, with the pool and the recipe as they stand now."""

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.pairs import Side
-from ..core.progress import progress_bar
+from ..core.progress import batches
 from ..core.segments import fingerprint
 from .pair_table import Mark, PairTable
 
@@ -106,14 +106,12 @@ class VectorIndex:
         # Chroma opens afresh in other processes even if this one is killed half way.
         self._save(self._state())
         fresh = [pair for pair in changes.added if pair.origin.trusted == trusted]
-        with progress_bar("Embedding", len(fresh), "pair") as bar:
-            for start in range(0, len(fresh), _BATCH):
-                batch = {str(pair.id): getattr(pair, side) for pair in fresh[start : start + _BATCH]}
-                bar.update(len(batch))
-                for done in collection.get(list(batch), include=[])["ids"]:
-                    del batch[done]
-                if batch:
-                    collection.add(list(batch), self.embed(list(batch.values())))
+        for part in batches("Embedding", len(fresh), _BATCH):
+            batch = {str(pair.id): getattr(pair, side) for pair in fresh[part]}
+            for done in collection.get(list(batch), include=[])["ids"]:
+                del batch[done]
+            if batch:
+                collection.add(list(batch), self.embed(list(batch.values())))
         self._save(state | {key: (name, collection.count(), *changes.mark)})
         return collection
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..core.chat import Usage
 from ..core.errors import InputError
-from ..core.progress import progress_bar
+from ..core.progress import batches
 from ..core.recipes import Method
 from ..core.segments import checked_segments
 from ..sdk.project import Project
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from .comparison import Comparison, Run
 
 PAPER_METHODS = (Method.ZERO_SHOT, Method.COT, Method.ICL, Method.COT_ICL, Method.DAIL)
-DEFAULT_METHODS = (*PAPER_METHODS, Method.DRAFT, Method.BEST)
 _LEARNERS = (Method.DAIL, Method.BEST)
 
 
@@ -28,24 +27,23 @@ def evaluate(
     sources: Sequence[str],
     references: Sequence[str],
     *,
-    methods: Sequence[str] = DEFAULT_METHODS,
+    methods: Sequence[str] | None = None,
     reverse: bool = False,
     online: bool = False,
 ) -> "Comparison":
-    """Translate `sources` with each method and score it. The first method is the baseline for significance.
+    """Score each method's translations of `sources`: all methods by default. The first is the baseline.
 
     With `online`, `dail` and `best` learn as they translate, each on a throwaway copy of the project.
     """
     from ..sdk.proving_ground import leaking_pairs
     from .comparison import Comparison
 
-    named = list(
-        dict.fromkeys(map(Method.named, methods.split(",") if isinstance(methods, str) else methods))
-    )
     sources, references = _test_set(sources, references)
-    if not named:
-        raise InputError("Name at least one method to evaluate.")
     knowledge = project.workspace.knowledge(reverse)
+    usable = [method for method in Method if method is not Method.DRAFT or knowledge.pool.trusted.pairs]
+    named = list(
+        dict.fromkeys(map(Method.named, [methods] if isinstance(methods, str) else methods or usable))
+    )
     leaks = leaking_pairs(knowledge.pool, sources, references)
     blind = knowledge.without(leaks)
     runs = [
@@ -73,16 +71,15 @@ def _test_set(sources: Sequence[str], references: Sequence[str]) -> tuple[list[s
 
 def _frozen(knowledge: "Knowledge", method: Method, sources: Sequence[str]) -> "Run":
     from ..sdk.methods import recipe_for
-    from ..sdk.pipeline import Pipeline, batches
+    from ..sdk.pipeline import Pipeline
     from .comparison import Run
 
-    started = time.perf_counter()
     pipeline = Pipeline(knowledge, recipe_for(knowledge, method), judged=False)
+    pipeline.warm_up(sources[0])
+    started = time.perf_counter()
     translations = []
-    with progress_bar(method, len(sources)) as bar:
-        for batch in batches(len(sources)):
-            translations += pipeline.run(sources[batch])
-            bar.update(len(sources[batch]))
+    for batch in batches(method, len(sources)):
+        translations += pipeline.run(sources[batch])
     usage = sum((each.usage for each in translations), Usage())
     return Run(method, False, translations, usage, time.perf_counter() - started)
 

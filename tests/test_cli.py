@@ -96,6 +96,7 @@ BAD_INPUT = [
     ("translate two -o nowhere/out", "", "Cannot write"),
     ("translate two --drafts three", "", "has 2 lines but three has 3"),
     ("loop empty -o out", "", "empty is empty"),
+    ("loop two -o nowhere/out", "", "Cannot write"),
     ("evaluate two three", "", "has 2 lines but three has 3"),
     ("bootstrap two --language deu_Latn", "", "not 'deu_Latn'"),
     ("bootstrap two --language fur --teacher nonsense", "", "Unknown model 'nonsense'"),

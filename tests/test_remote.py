@@ -78,3 +78,27 @@ def test_the_translator_scores_text_if_it_can_and_else_the_default_scorer(make_p
     assert make_project().workspace.roles.scorer.name == "hosted_vllm/mock"
     server.can_score = False
     assert make_project().workspace.roles.scorer.name == DEFAULT_SCORER
+
+
+def test_an_openai_key_is_not_sent_to_a_vllm_server(project, server, unseen, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret-key")
+    sent, reply = [], server.reply
+    server.reply = lambda path, body, headers: sent.append((path, str(headers))) or reply(path, body, headers)
+    project.translate([unseen[0][0]], method="icl")
+    assert {path for path, _ in sent} == {"/v1/completions", "/v1/chat/completions"}
+    assert not any("very-secret" in headers for _, headers in sent)
+
+
+def test_an_outage_of_the_scorer_loses_no_translation(project, server, unseen):
+    project.translate([unseen[0][0]], method="icl")
+    reply = server.reply
+    server.reply = lambda path, *rest: reply(path, *rest) if "chat" in path else failure(503)
+    (result,) = project.translate([unseen[1][0]], method="icl")
+    assert (result.target, result.accepted) == (unseen[1][1], True)
+
+
+def test_an_outage_of_the_optimizer_loses_no_translation(make_project, server, pool):
+    project = make_project(pool, bad_cases_to_improve=1, held_out_pairs=1)
+    server.answer = lambda chat: failure(503) if chat.is_rewrite else "Far, far too long for that."
+    assert project.translate(["Mandi."], method="dail", learn=True)[0].target
+    assert project.is_due(method="dail")

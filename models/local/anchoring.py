@@ -1,7 +1,7 @@
 """Holding a reply near a draft.
 
-Left alone, a small model drifts from a draft into fluent invention. A bonus on the draft's tokens lets it
-depart only where it is sure, which is where it knows the language.
+Left alone, a small model drifts from a draft into fluent invention. A bonus on the logits of the draft's
+words, and of the lexicon's other candidates, lets it depart from them only where it is sure.
 """
 
 from collections.abc import Collection
@@ -11,12 +11,10 @@ import torch
 
 from ...core.chat import Anchor
 
-# Bonuses, as shares of the anchor's strength.
-NEARBY = 0.75
-ALTERNATIVE = 0.5
-# How many words ahead and behind count as nearby.
-AHEAD = 5
-BEHIND = 8
+# How many of the draft's words, around the present place, the reply may jump to.
+_AHEAD = 5
+_BEHIND = 8
+_WORDS_LEFT_AT_THE_END = 2
 
 
 class AnchorBias:
@@ -24,12 +22,11 @@ class AnchorBias:
         def encode(text: str) -> list[int]:
             return list(tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
 
-        self._strength = anchor.strength
+        self._anchor = anchor
         self._stops = list(stops)
         self._draft = encode(anchor.text)
-        self._pieces = [tokenizer.decode([token]) for token in self._draft]
         self._starts = [
-            i for i, piece in enumerate(self._pieces) if i == 0 or piece[:1] == " " or _is_mark(piece)
+            i for i, token in enumerate(self._draft) if i == 0 or _opens(tokenizer.decode([token]))
         ]
         self._unused = [True] * len(self._draft)
         self._next = 0
@@ -38,23 +35,25 @@ class AnchorBias:
         self._begun: list[list[int]] = []
 
     def apply(self, logits: torch.Tensor) -> torch.Tensor:
-        shares = {rest[0]: ALTERNATIVE for rest in self._alternatives}
-        shares |= {self._draft[position]: NEARBY for position in self._nearby()}
-        shares |= {rest[0]: NEARBY for rest in self._begun}
-        left = sum(self._unused[start] for start in self._starts if start >= self._next)
-        if self._next < len(self._draft) and self._on_draft:
+        plausible = [rest[0] for rest in (*self._alternatives, *self._begun)]
+        plausible += [self._draft[place] for place in self._nearby()]
+        shares = dict.fromkeys(plausible, self._anchor.latitude)
+        at_end = self._next >= len(self._draft)
+        if self._on_draft and not at_end:
             shares[self._draft[self._next]] = 1
-        shares |= dict.fromkeys(self._stops, 1 if self._next >= len(self._draft) else -1 if left > 2 else 0)
+        too_early = len(self._ahead()) > _WORDS_LEFT_AT_THE_END
+        shares |= dict.fromkeys(self._stops, 1 if at_end else -1 if too_early else 0)
         biased = logits.clone()
-        biased[list(shares)] += self._strength * torch.tensor(list(shares.values()))
+        biased[list(shares)] += self._anchor.strength * torch.tensor(list(shares.values()))
         return biased
 
     def advance(self, token: int) -> None:
+        """Follow the reply through the draft."""
         self._begun = [
             rest[1:] for rest in (*self._begun, *self._alternatives) if rest[0] == token and rest[1:]
         ]
         places = [self._next] * (self._next < len(self._draft)) + self._nearby()
-        place = next((position for position in places if self._draft[position] == token), None)
+        place = next((place for place in places if self._draft[place] == token), None)
         self._on_draft = place is not None
         if place is not None:
             self._unused[place] = False
@@ -62,15 +61,16 @@ class AnchorBias:
             while self._next < len(self._draft) and not self._unused[self._next]:
                 self._next += 1
 
+    def _ahead(self) -> list[int]:
+        return [start for start in self._starts if start >= self._next and self._unused[start]][:_AHEAD]
+
     def _nearby(self) -> list[int]:
         """Where unused words start around the present place, the nearest first."""
-        ahead = [start for start in self._starts if start >= self._next and self._unused[start]][:AHEAD]
-        behind = [start for start in self._starts if start < self._next][-BEHIND:]
-        return sorted(
-            [*ahead, *(start for start in behind if self._unused[start])],
-            key=lambda start: abs(start - self._next),
-        )
+        behind = [start for start in self._starts if start < self._next][-_BEHIND:]
+        unused = [*self._ahead(), *(start for start in behind if self._unused[start])]
+        return sorted(unused, key=lambda start: abs(start - self._next))
 
 
-def _is_mark(piece: str) -> bool:
-    return piece.isascii() and not piece[:1].isalnum()
+def _opens(piece: str) -> bool:
+    """Whether a token starts a word or is a mark, rather than carrying a word on."""
+    return piece[:1].isascii() and not piece[:1].isalnum()

@@ -1,0 +1,122 @@
+"""`best` against the paper's method and the bare draft, with real models. Prints Markdown tables."""
+
+from dataclasses import replace
+
+from judge_quality import own_outputs_auc
+from model_runs import Setup, pooled
+from tabulate import tabulate
+
+from everglot.core.metrics import chrf
+from everglot.core.significance import paired_bootstrap
+
+POOLS = ("human", "teacher")
+OTHERS = [Setup("fur_Latn", True, "human", size="1.7B"), Setup("hne_Deva", True, "human", sentences=50)]
+PARTS = [
+    ("No anchor", True, {"anchor": 0}),
+    ("No anchor", False, {"anchor": 0}),
+    ("The source shown beside the draft", True, {"aid": "draft"}),
+    ("No repair", True, {"repair": False}),
+    ("No draft: mixed retrieval", True, {"aid": "none", "retrieval": "mixed", "shots": 5, "repair": False}),
+    (
+        "No draft: mixed retrieval and hints",
+        True,
+        {"aid": "hints", "retrieval": "mixed", "shots": 5, "repair": False},
+    ),
+]
+
+
+def grid(pool: str) -> list[Setup]:
+    return [Setup(language, into, pool) for language in ("fur_Latn", "lij_Latn") for into in (True, False)]
+
+
+def show(title: str, headings: list[str], rows: list[list[object]]) -> None:
+    print(f"\n### {title}\n\n{tabulate(rows, headings, tablefmt='github', floatfmt='.1f')}", flush=True)
+
+
+def gain_over_draft(setups: list[Setup]) -> object:
+    return paired_bootstrap(pooled(setups, "best"), pooled(setups, "draft"))
+
+
+def report_scores() -> None:
+    rows = []
+    for setup in [*grid("human"), *grid("teacher"), *OTHERS]:
+        dail = None if setup in OTHERS else setup.run("dail")["chrf"]
+        online = setup.run("dail", online=True)["chrf"] if setup.pool == "teacher" else None
+        ours = [setup.run(method)["chrf"] for method in ("draft", "best")]
+        rows.append(
+            [
+                setup.size,
+                setup.pool,
+                setup.direction,
+                chrf(*setup.test_set).value,
+                dail,
+                online,
+                *ours,
+                gain_over_draft([setup]),
+            ]
+        )
+    show(
+        "chrF++",
+        ["Model", "Pool", "Direction", "Copy", "dail", "dail online", "draft", "best", "best - draft"],
+        rows,
+    )
+
+
+def report_gains() -> None:
+    rows = []
+    for pool in POOLS:
+        setups = grid(pool)
+        papers = [
+            pooled(setups, "dail", online) for online in ([False, True] if pool == "teacher" else [False])
+        ]
+        over_paper = paired_bootstrap(pooled(setups, "best"), max(papers, key=lambda score: score.value))
+        rows.append(
+            [
+                pool,
+                over_paper,
+                *(gain_over_draft([s for s in setups if s.into_english == into]) for into in (True, False)),
+            ]
+        )
+    show(
+        "Pooled gains of best",
+        ["Pool", "Over dail", "Over draft, into English", "Over draft, out of English"],
+        rows,
+    )
+
+
+def report_judge() -> None:
+    rows = []
+    for pool in POOLS:
+        runs = [(setup.run("best"), setup.test_set[1]) for setup in grid(pool)]
+        ranked = [
+            ([v["score"] for v in run["verdicts"]], chrf(run["outputs"], references).by_sentence())
+            for run, references in runs
+        ]
+        verdicts = [verdict for run, _ in runs for verdict in run["verdicts"]]
+        vias = [sum(verdict["via"] == via for verdict in verdicts) for via in ("repair", "draft")]
+        rows.append(
+            [pool, own_outputs_auc(*ranked), sum(not verdict["accepted"] for verdict in verdicts), *vias]
+        )
+    show(
+        "The judge on best's own 400 outputs",
+        ["Pool", "AUC, worst fifth", "Doubtful", "Repaired", "Replaced by the draft"],
+        rows,
+    )
+
+
+def report_parts() -> None:
+    rows = []
+    for change, into_english, recipe in PARTS:
+        full = Setup("fur_Latn", into_english, "human")
+        changed = pooled([replace(full, recipe=recipe)], "best")
+        rows.append(
+            [change, full.direction, changed.value, paired_bootstrap(changed, pooled([full], "best"))]
+        )
+    show("What each part of best adds", ["Change", "Direction", "chrF++", "Against best"], rows)
+
+
+if __name__ == "__main__":
+    report_scores()
+    report_gains()
+    report_judge()
+    report_parts()
