@@ -1,27 +1,26 @@
 """`best` against the paper's method and the bare draft, with real models. Prints Markdown tables."""
 
 from dataclasses import replace
+from statistics import fmean
 
 from judge_quality import own_outputs_auc
 from model_runs import Setup, pooled
 from tabulate import tabulate
 
+from everglot.agents.retriever import Retriever
 from everglot.core.metrics import chrf
+from everglot.core.recipes import Recipe, Retrieval
 from everglot.core.significance import paired_bootstrap
+from everglot.core.words import words
 
 POOLS = ("human", "teacher")
 OTHERS = [Setup("fur_Latn", True, "human", size="1.7B"), Setup("hne_Deva", True, "human", sentences=50)]
+STRATEGIES = (Retrieval.RANDOM, Retrieval.SIMILAR, Retrieval.LEXICAL, Retrieval.MIXED)
 PARTS = [
     ("No anchor", True, {"anchor": 0}),
     ("No anchor", False, {"anchor": 0}),
     ("The source shown beside the draft", True, {"aid": "draft"}),
     ("No repair", True, {"repair": False}),
-    ("No draft: mixed retrieval", True, {"aid": "none", "retrieval": "mixed", "shots": 5, "repair": False}),
-    (
-        "No draft: mixed retrieval and hints",
-        True,
-        {"aid": "hints", "retrieval": "mixed", "shots": 5, "repair": False},
-    ),
 ]
 
 
@@ -115,8 +114,32 @@ def report_parts() -> None:
     show("What each part of best adds", ["Change", "Direction", "chrF++", "Against best"], rows)
 
 
+def report_retrieval() -> None:
+    """With no model: how much of the reference's wording the five demonstrations hold."""
+    rows: list[list[object]] = [[strategy] for strategy in STRATEGIES]
+    for setup in grid("human"):
+        sources, references = setup.test_set
+        with setup.project() as project:
+            pool = project.workspace.pools.current(not setup.into_english)
+            for row, strategy in zip(rows, STRATEGIES, strict=True):
+                shown = Retriever(pool, Recipe("", shots=5, retrieval=strategy), seed=0).demonstrations(
+                    sources
+                )
+                known = [{word for pair in pairs for word in words(pair.target)} for pairs in shown]
+                found = [
+                    word in seen for text, seen in zip(references, known, strict=True) for word in words(text)
+                ]
+                row.append(100 * fmean(found))
+    show(
+        "Reference words in the demonstrations, %",
+        ["Retrieval", *(setup.direction for setup in grid("human"))],
+        rows,
+    )
+
+
 if __name__ == "__main__":
     report_scores()
     report_gains()
     report_judge()
     report_parts()
+    report_retrieval()

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from statistics import median
-from typing import Any
 
 from ..core.errors import InputError
 from ..core.recipes import Aid, Method, Recipe, Retrieval
@@ -18,8 +17,10 @@ _TINY = 1e9
 _DRAFT_SHOTS = 6
 # With fewer, a draft is mostly the source, and would only hold a model back.
 _PAIRS_TO_START_DRAFTING = 100
-_LOOSE: dict[str, Any] = {"anchor": 3.0, "latitude": 1.0}
-_TIGHT: dict[str, Any] = {"anchor": 10.0, "latitude": 0.5}
+# Chosen on held-out articles of the pool. The less a model knows, the closer it is held.
+_SMALL_ANCHOR = 1.5
+_TINY_ANCHOR = 3.0
+_TIGHT_ANCHOR = 10.0
 _PROBES = 8
 _SPEAKERS_RISE = 1.0
 
@@ -79,9 +80,9 @@ def _first_best(knowledge: Knowledge, guarded: Recipe) -> Recipe:
     if size >= _SMALL:
         aid = Aid.DRAFT if settings.draft_model else Aid.NONE
         return replace(guarded, shots=PAPER_SHOTS, retrieval=Retrieval.MIXED, aid=aid)
-    aid = Aid.DRAFT_ONLY if size < _TINY else Aid.DRAFT
-    drafting = replace(guarded, shots=_DRAFT_SHOTS, retrieval=Retrieval.FIXED, aid=aid)
-    return replace(drafting, **(_LOOSE if _knows_target(knowledge) else _TIGHT))
+    aid, anchor = (Aid.DRAFT_ONLY, _TINY_ANCHOR) if size < _TINY else (Aid.DRAFT, _SMALL_ANCHOR)
+    drafting = replace(guarded, shots=_DRAFT_SHOTS, retrieval=Retrieval.FIXED, aid=aid, anchor=anchor)
+    return drafting if _knows_target(knowledge) else replace(drafting, anchor=_TIGHT_ANCHOR, latitude=0.5)
 
 
 def _knows_target(knowledge: Knowledge) -> bool:

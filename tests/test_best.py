@@ -20,7 +20,8 @@ def test_only_a_small_embedded_model_with_pairs_starts_with_the_draft(make_proje
         Retrieval.MIXED,
         5,
     )
-    assert small.recipe().aid is Aid.DRAFT
+    assert small.recipe().aid is Aid.DRAFT_ONLY
+    assert small.recipe().anchor < small.recipe(reverse=True).anchor  # It knows English, and no Friulian.
     assert empty.recipe().aid is Aid.NONE
 
 

@@ -54,13 +54,13 @@ def test_failed_segments_keep_their_lines_and_set_status_1(cli, project, server,
     assert (tmp_path / "out.txt").read_text() == f"\n\n{unseen[2][1]}\n"
 
 
-@pytest.mark.parametrize("method", ["dail", "best"])
-def test_judge_names_its_reasons(cli, project, unseen, write, method):
+@pytest.mark.parametrize(("method", "reason"), [("dail", "too-long"), ("best", "loop")])
+def test_judge_names_its_reasons(cli, project, unseen, write, method, reason):
     source, target = unseen[0]
     files = write("a", [source] * 2), write("b", [target, f"{target} " * 5])
     good, bad = cli("judge", "-p", project.folder, *files, "--method", method, "--json").json
     assert (good["accepted"], bad["accepted"]) == (True, False)
-    assert "too-long" in bad["reasons"]
+    assert reason in bad["reasons"]
     assert good["score"] > bad["score"]
 
 

@@ -213,8 +213,8 @@ def test_a_dspy_optimizer_can_give_the_translator_demonstrations(project, server
 
 def test_a_dspy_optimizer_can_rewrite_the_translators_instruction(project, server, unseen):
     def answer(chat):
-        if len(chat.body["messages"]) == 1:
-            return "```\nMind the verbs.\n```"
+        if "new_instruction" in chat.system:
+            return '{"new_instruction": "Mind the verbs."}'
         return server.faithful(chat) if "verbs" in chat.system else "Wrong."
 
     server.answer = answer
