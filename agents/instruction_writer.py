@@ -8,7 +8,7 @@ from typing import Any
 import dspy
 import regex
 
-from ..core.chat import Request
+from ..core.chat import Request, Usage
 from ..core.errors import ModelUnavailableError
 from ..core.languages import LanguagePair
 from ..core.translations import BadCase
@@ -20,6 +20,7 @@ from .dspy_bridge import Shared, predict_with
 MAX_WORDS = 100
 _MAX_CHARACTERS = 10 * MAX_WORDS
 _CASES_SHOWN = 8
+_SECOND_TEMPERATURE = 0.8
 _LABEL = regex.compile(r"\A[^:\n]{0,60}instruction[^:\n]{0,30}:[*_]*\s*", regex.IGNORECASE)
 _WHOLE_SENTENCES = regex.compile(r"\A.*\p{Sentence_Terminal}", regex.DOTALL)
 
@@ -31,7 +32,7 @@ class _Parts(Shared):
 
 
 class InstructionWriter(dspy.Module):  # type: ignore[misc]
-    """Its prediction has the `instruction`, empty if the model wrote none, and the `usage`."""
+    """Its prediction has the `instruction`, empty if the model wrote no new one, and the `usage`."""
 
     def __init__(self, model: LanguageModel, languages: LanguagePair) -> None:
         super().__init__()
@@ -47,10 +48,17 @@ class InstructionWriter(dspy.Module):  # type: ignore[misc]
         def answer() -> dict[str, Any]:
             task = self.predict.signature.instructions
             messages = rewrite_prompt(task, self._parts.languages, history, shown, MAX_WORDS)
-            (reply,) = model.complete([Request(messages, _MAX_CHARACTERS)])
-            if reply.error:
-                raise ModelUnavailableError(reply.error)
-            return {"instruction": _instruction_in(reply.text, reply.cut_off), "usage": reply.usage}
+            usage = Usage()
+            # Greedy decoding can fall into repeating an old instruction, and would do so in every round.
+            for temperature in (0.0, _SECOND_TEMPERATURE):
+                (reply,) = model.complete([Request(messages, _MAX_CHARACTERS, temperature=temperature)])
+                if reply.error:
+                    raise ModelUnavailableError(reply.error)
+                usage += reply.usage
+                instruction = _instruction_in(reply.text, reply.cut_off)
+                if instruction not in ("", *(past.instruction for past in history)):
+                    return {"instruction": instruction, "usage": usage}
+            return {"instruction": "", "usage": usage}
 
         return predict_with(self.predict, model, answer, history=list(history), bad_cases=shown)
 
@@ -67,8 +75,8 @@ def _varied(cases: Sequence[BadCase]) -> list[BadCase]:
 def _instruction_in(reply: str, cut_off: bool) -> str:
     text = _LABEL.sub("", without_thoughts(reply))
     # Small models go on to imitate the prompt's list, with a score of their own invention.
-    text = regex.split(r"\n\s*(?:Score|Instruction):", text)[0]
+    text = regex.split(r"\n\s*(?:Score|Instruction|Fault):", text)[0]
     if cut_off or len(text) > _MAX_CHARACTERS:
         whole = _WHOLE_SENTENCES.match(text[:_MAX_CHARACTERS])
-        text = whole[0] if whole else ""
+        text = whole[0].removeprefix('"') if whole else ""
     return unwrapped(text.strip())

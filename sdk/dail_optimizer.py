@@ -39,7 +39,7 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
     past = [score(recipe) for recipe in recipes[-_HISTORY_SHOWN:]]
     written = writer(history=past, bad_cases=bad_cases)
     current = recipe_for(knowledge, Method.DAIL)
-    if written.instruction in ("", current.instruction):
+    if not written.instruction:
         nothing = Improvement(
             "The model wrote no new instruction; nothing changed.", usage=ground.usage + written.usage
         )
