@@ -36,7 +36,7 @@ class Retriever:
             return [self._select("", self._fixed())] * len(sources)
         similar: Sequence[list[Pair]] = [[]] * len(sources)
         if strategy in (Retrieval.SIMILAR, Retrieval.MIXED):
-            similar = self._pool.similar(sources, self._depth, with_self=strategy is Retrieval.SIMILAR)
+            similar = self._pool.similar(sources, self._depth, with_self=self._recipe.ranks_self_pairs)
         return [self._for_source(source, nearest) for source, nearest in zip(sources, similar, strict=True)]
 
     def _for_source(self, source: str, similar: list[Pair]) -> list[Pair]:
@@ -49,23 +49,24 @@ class Retriever:
         if strategy is Retrieval.RANDOM:
             return self._select(source, drawn)
         if strategy is Retrieval.SIMILAR:
-            return self._select(source, similar, self._by_length(self._pool.by_length_ratio, dice))
+            return self._select(source, similar, self._by_length(dice))
         matching = trusted.matching(source, self._depth)
         if strategy is Retrieval.LEXICAL:
             return self._select(source, chain(matching, drawn))
         in_turn = (pair for both in zip_longest(matching, similar) for pair in both if pair)
-        return self._select(source, in_turn, self._by_length(trusted.by_length_ratio, dice))
+        return self._select(source, in_turn, self._by_length(dice))
 
     def _fixed(self) -> Iterator[Pair]:
         """Sentences of middling length first: they show the task without costing much."""
         shuffled = self._pool.trusted.shuffled
         return chain((pair for pair in shuffled if len(pair.source) in _FIXED_CHARACTERS), shuffled)
 
-    def _by_length(self, ordered: Sequence[Pair], dice: random.Random) -> list[Pair]:
+    def _by_length(self, dice: random.Random) -> list[Pair]:
         """The pairs nearest to a length ratio drawn from the fitted Gaussian (DAIL, section 3.2)."""
         fit = self._pool.trusted.length_ratio
         if fit is None or self._recipe.shots < 2:
             return []
+        ordered = (self._pool if self._recipe.ranks_self_pairs else self._pool.trusted).by_length_ratio
         wanted = fit.mean + fit.deviation * float(ndtri(dice.random()))
         middle = bisect(ordered, wanted, key=lambda pair: length_ratio(pair.source, pair.target))
         around = ordered[max(middle - self._depth, 0) : middle + self._depth]
@@ -80,7 +81,6 @@ class Retriever:
         ranked = iter(ranked)
         selection.fill(ranked, shots - bool(by_length))
         selection.fill(by_length, min(len(selection.pairs) + 1, shots))
-        # Outside the paper's ranking, `self` pairs get only the places that trusted pairs leave.
         selection.fill(chain(ranked, self._pool.own[: self._depth]), shots)
         return selection.pairs[::-1]
 

@@ -9,13 +9,14 @@ import dspy
 from ..core.chat import Reply, Request
 from ..core.errors import ModelUnavailableError
 from ..core.languages import LanguagePair
-from ..core.recipes import Recipe
+from ..core.recipes import Aid, Recipe
 from ..core.verdicts import Reason
 from ..models import LanguageModel
 from ..prompts import Segment, translation_prompt
 from .briefer import Brief, Briefer
 from .cleaning import clean_translation
 from .dspy_bridge import Shared, predict_with
+from .revision import without_deletions
 
 _ROOM_FACTOR = 2
 _ROOM_MARGIN = 60
@@ -89,6 +90,8 @@ class Translator(dspy.Module):  # type: ignore[misc]
         text = clean_translation(
             reply.text, brief.segment.source, self._parts.languages, self._recipe.reasoning
         )
+        if self._recipe.aid is Aid.DRAFT_ONLY and brief.anchor and not reply.cut_off:
+            text = without_deletions(brief.segment.draft, text)
         return replace(reply, text=text)
 
 

@@ -54,6 +54,8 @@ class Recipe:
     instruction: str
     shots: int = 0
     retrieval: Retrieval = Retrieval.RANDOM
+    ranks_self_pairs: bool = False
+    """`self` pairs compete with trusted ones, as in the paper. Otherwise they get only the places left."""
     token_budget: int = 32_000
     """The most that the demonstrations may take."""
     aid: Aid = Aid.NONE

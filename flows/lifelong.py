@@ -9,6 +9,7 @@ from typing import TypeVar
 from prefect import flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
+from ..core.phrasing import counted
 from ..core.recipes import Method
 from ..formats.text import read_lines, written_whole
 from ..sdk.project import Project
@@ -28,7 +29,7 @@ class LoopSummary:
     def __str__(self) -> str:
         counts = (
             f"Translated {self.segments - self.failed:,} of {self.segments:,} segments;"
-            f" filed {self.pairs:,} pairs and {self.bad_cases:,} bad cases."
+            f" filed {counted(self.pairs, 'pair')} and {counted(self.bad_cases, 'bad case')}."
         )
         return "\n".join([counts, *self.improvements])
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 from ..agents.instruction_writer import InstructionWriter
 from ..agents.proof import Gains, prove, race
-from ..core.metrics import bleu, chrf
+from ..core.metrics import chrf
 from ..core.pairs import Origin, Pair
 from ..core.recipes import Aid, Method, Recipe, Retrieval
 from ..core.segments import fingerprint
-from ..prompts import PastInstruction
 from .improvement import Improvement, Trial, conclude
 from .knowledge import Knowledge
 from .methods import PAPER_SHOTS, pinned, recipe_for, starting_recipe
@@ -21,66 +21,77 @@ _RACING_ONE_IN = 4
 
 
 def improve_recipe(knowledge: Knowledge) -> Improvement:
-    workspace = knowledge.workspace
-    history, track = workspace.record.history, workspace.track(Method.BEST, knowledge.reverse)
     references = _references(knowledge)
     if len(references) < MIN_REFERENCES:
         return Improvement(
             f"A proof needs {MIN_REFERENCES} pairs from people or from another model,"
             f" and there are {len(references)}; nothing changed."
         )
-    racing, proving = _split(references, workspace.settings.held_out_pairs)
-    ground = ProvingGround(knowledge, [*racing, *proving])
-    current, bad_cases = recipe_for(knowledge, Method.BEST), history.unused_bad_cases(track)
-    changes = _other_recipes(knowledge, current)
-    if bad_cases and current.calls_model and not workspace.settings.recipe.instruction:
-        outputs, targets = ground.outputs(current, racing), [pair.target for pair in racing]
-        scores = bleu(outputs, targets, knowledge.languages.target).value, chrf(outputs, targets).value
-        writer = InstructionWriter(workspace.roles.optimizer, knowledge.languages)
-        written = writer(history=[PastInstruction(current.instruction, *scores)], bad_cases=bad_cases)
-        ground.usage += written.usage
-        changes[replace(current, instruction=written.instruction or current.instruction)] = (
-            "a new instruction"
-        )
-    # Agreement with a teacher may choose among ways to use the pool, but never give the pool up.
-    keeps_pool = any(pair.origin is not Origin.HUMAN for pair in (*racing, *proving))
-    challengers = [each for each in changes if each != current and (each.shots or not keeps_pool)]
-    trials: dict[Recipe, Trial] = {}
+    return _Round(knowledge, *_split(references, knowledge.workspace.settings.held_out_pairs)).run()
 
-    def gains(recipe: Recipe, pairs: Sequence[Pair]) -> Gains:
+
+class _Round:
+    def __init__(self, knowledge: Knowledge, racing: Sequence[Pair], proving: Sequence[Pair]) -> None:
+        self._knowledge = knowledge
+        self._racing, self._proving = racing, proving
+        self._history = knowledge.workspace.record.history
+        self._track = knowledge.workspace.track(Method.BEST, knowledge.reverse)
+        self._bad_cases = self._history.unused_bad_cases(self._track)
+        self._ground = ProvingGround(knowledge, [*racing, *proving])
+        self._current = recipe_for(knowledge, Method.BEST)
+        self._changes = _other_recipes(knowledge, self._current)
+        self._trials: dict[Recipe, Trial] = {}
+
+    def run(self) -> Improvement:
+        challengers = self._challengers()
+        winner = race(challengers, lambda recipe, n: self._gains(recipe, self._racing[:n]), len(self._racing))
+        if winner is None:
+            return self._conclude(
+                f"Nothing changed: none of {len(challengers)} recipes got ahead.", self._current, {}
+            )
+        attempts = sum("lower_bound" in each.evidence for each in self._history.proposals(self._track))
+        proof = prove(self._gains(winner, self._proving), attempts)
+        change, measure = self._changes[winner], measure_name(self._proving)
+        outcome = f"Promoted {change}" if proof.holds else f"Nothing changed: {change} is unproven"
+        gain = f"{proof.gain:+.1f} {measure} (at least {proof.lower_bound:+.1f})"
+        summary = f"{outcome}, at {gain} on {proof.pairs} held-out pairs."
+        return self._conclude(
+            summary, winner, {"change": change, "measure": measure, **asdict(proof)}, proof.holds
+        )
+
+    def _challengers(self) -> list[Recipe]:
+        is_fixed = self._knowledge.workspace.settings.recipe.instruction
+        if (
+            self._bad_cases
+            and self._current.calls_model
+            and not is_fixed
+            and (instruction := self._rewrite())
+        ):
+            self._changes[replace(self._current, instruction=instruction)] = "a new instruction"
+        # Agreement with a teacher may choose among ways to use the pool, but never give the pool up.
+        by_people = all(pair.origin is Origin.HUMAN for pair in (*self._racing, *self._proving))
+        return [each for each in self._changes if each != self._current and (each.shots or by_people)]
+
+    def _rewrite(self) -> str:
+        writer = InstructionWriter(self._knowledge.workspace.roles.optimizer, self._knowledge.languages)
+        written = writer(
+            history=[self._ground.scored(self._current, self._racing)], bad_cases=self._bad_cases
+        )
+        self._ground.usage += written.usage
+        return str(written.instruction)
+
+    def _gains(self, recipe: Recipe, pairs: Sequence[Pair]) -> Gains:
         targets = [pair.target for pair in pairs]
-        own, rival = (chrf(ground.outputs(each, pairs), targets) for each in (recipe, current))
-        trials[recipe] = Trial(changes[recipe], recipe, len(pairs), own.value)
+        own, rival = (chrf(self._ground.outputs(each, pairs), targets) for each in (recipe, self._current))
+        self._trials[recipe] = Trial(self._changes[recipe], recipe, len(pairs), own.value)
         return own.by_sentence() - rival.by_sentence()
 
-    winner = race(challengers, lambda recipe, count: gains(recipe, racing[:count]), len(racing))
-    if winner is None:
-        summary = f"Nothing changed: none of {len(challengers)} recipes got ahead on {len(racing)} pairs."
-        return conclude(
-            workspace,
-            track,
-            Improvement(summary, None, tuple(trials.values()), {}, ground.usage),
-            current,
-            bad_cases,
-        )
-
-    proof = prove(
-        gains(winner, proving), sum("lower_bound" in each.evidence for each in history.proposals(track))
-    )
-    measure = measure_name(proving)
-    finding = (
-        f"{proof.gain:+.1f} {measure} (at least {proof.lower_bound:+.1f}) on {proof.pairs} held-out pairs"
-    )
-    improvement = Improvement(
-        f"Promoted {changes[winner]}: {finding}."
-        if proof.holds
-        else f"Nothing changed: {changes[winner]} is unproven, at {finding}.",
-        winner if proof.holds else None,
-        tuple(trials.values()),
-        {"change": changes[winner], "measure": measure, **asdict(proof)},
-        ground.usage,
-    )
-    return conclude(workspace, track, improvement, winner, bad_cases)
+    def _conclude(
+        self, summary: str, recipe: Recipe, evidence: dict[str, Any], proven: bool = False
+    ) -> Improvement:
+        tried = tuple(self._trials.values())
+        improvement = Improvement(summary, recipe if proven else None, tried, evidence, self._ground.usage)
+        return conclude(self._knowledge.workspace, self._track, improvement, recipe, self._bad_cases)
 
 
 def _references(knowledge: Knowledge) -> list[Pair]:

@@ -8,6 +8,7 @@ from ..core.chat import Usage
 from ..core.errors import InputError
 from ..core.length_ratio import OUTLIER_SIGMAS, LengthRatio
 from ..core.pairs import Origin, Pair, Side
+from ..core.phrasing import counted
 from ..core.progress import batches
 from ..core.recipes import Method
 from ..core.segments import fingerprint
@@ -34,9 +35,9 @@ class Bootstrapped:
     def __str__(self) -> str:
         fit = self.length_ratio
         return (
-            f"Filed {self.pairs:,} teacher pairs and {self.bad_cases:,} bad cases"
+            f"Filed {counted(self.pairs, 'teacher pair')} and {counted(self.bad_cases, 'bad case')}"
             + (f"; length ratio {fit.mean:.2f} ± {fit.deviation:.2f}" if fit else "")
-            + (f"; {self.failed:,} sentences failed, so run it again." if self.failed else ".")
+            + (f"; {self.failed:,} failed, so run it again." if self.failed else ".")
         )
 
 

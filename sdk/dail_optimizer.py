@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from ..agents.instruction_writer import InstructionWriter
-from ..core.metrics import bleu, chrf
-from ..core.recipes import Method, Recipe
-from ..prompts import PastInstruction
+from ..core.phrasing import counted
+from ..core.recipes import Method
 from .improvement import Improvement, Trial, conclude
 from .knowledge import Knowledge
 from .methods import recipe_for, starting_recipe
@@ -23,20 +22,12 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
     writer = InstructionWriter(workspace.roles.optimizer, knowledge.languages)
     trusted = knowledge.pool.trusted.shuffled
     pairs = trusted[: min(workspace.settings.held_out_pairs, int(MOST_HELD_OUT * len(trusted)))]
-    ground, references = ProvingGround(knowledge, pairs), [pair.target for pair in pairs]
-
-    def score(recipe: Recipe) -> PastInstruction:
-        if not pairs:
-            return PastInstruction(recipe.instruction)
-        outputs = ground.outputs(recipe, pairs)
-        scores = bleu(outputs, references, knowledge.languages.target), chrf(outputs, references)
-        return PastInstruction(recipe.instruction, *(each.value for each in scores))
-
+    ground = ProvingGround(knowledge, pairs)
     recipes = [
         starting_recipe(knowledge, Method.DAIL),
         *(each.recipe for each in history.proposals(track) if each.version),
     ]
-    past = [score(recipe) for recipe in recipes[-_HISTORY_SHOWN:]]
+    past = [ground.scored(recipe, pairs) for recipe in recipes[-_HISTORY_SHOWN:]]
     written = writer(history=past, bad_cases=bad_cases)
     current = recipe_for(knowledge, Method.DAIL)
     if not written.instruction:
@@ -46,8 +37,8 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
         return conclude(workspace, track, nothing, current, bad_cases)
 
     rewritten = replace(current, instruction=written.instruction)
-    before, after, measure = past[-1], score(rewritten), measure_name(pairs)
-    summary = f"Adopted a new instruction, written from {len(bad_cases)} bad cases"
+    before, after, measure = past[-1], ground.scored(rewritten, pairs), measure_name(pairs)
+    summary = f"Adopted a new instruction, written from {counted(len(bad_cases), 'bad case')}"
     if pairs:
         summary += (
             f"; {measure} on {len(pairs)} held-out pairs went from {before.chrf:.1f} to {after.chrf:.1f}"

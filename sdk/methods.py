@@ -33,7 +33,9 @@ def recipe_for(knowledge: Knowledge, method: Method, has_drafts: bool = False) -
     if method is not Method.BEST:
         return recipe
     recipe = pinned(knowledge, recipe)
-    return replace(recipe, aid=Aid.DRAFT) if has_drafts and not recipe.aid.shows_draft else recipe
+    if has_drafts and not recipe.aid.shows_draft:
+        return replace(recipe, aid=Aid.DRAFT, calls_model=True)
+    return recipe
 
 
 def pinned(knowledge: Knowledge, recipe: Recipe) -> Recipe:
@@ -65,7 +67,7 @@ def starting_recipe(knowledge: Knowledge, method: Method) -> Recipe:
         case Method.COT_ICL:
             return replace(plain, shots=PAPER_SHOTS, reasoning=True)
         case Method.DAIL:
-            return replace(plain, shots=PAPER_SHOTS, retrieval=Retrieval.SIMILAR)
+            return replace(plain, shots=PAPER_SHOTS, retrieval=Retrieval.SIMILAR, ranks_self_pairs=True)
         case Method.DRAFT:
             return replace(plain, calls_model=False, evidence=True, reuse=True)
         case Method.BEST:

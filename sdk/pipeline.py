@@ -29,8 +29,8 @@ class _Attempt:
     via: Via
 
     @property
-    def rejected(self) -> bool:
-        return self.verdict is not None and not self.verdict.accepted
+    def reasons(self) -> tuple[Reason, ...]:
+        return self.verdict.reasons if self.verdict else ()
 
     @property
     def merit(self) -> tuple[bool, bool, float]:
@@ -106,9 +106,8 @@ class Pipeline:
     def _by_model(self, texts: Sequence[str], given: Sequence[str] | None) -> list[Translation]:
         translator = self.translator
         if self._judged:
-            self._knowledge.prepare_judge(
-                self.recipe
-            )  # A scorer that cannot be had must not waste paid replies.
+            # First, so that a scorer that cannot be had does not waste paid replies.
+            self._knowledge.prepare_judge(self.recipe)
         briefs = self.briefer.briefs(texts, given)
         firsts = self._attempts(texts, translator.translate(briefs), Via.MODEL)
         seconds = self._repairs(briefs, firsts) if self.recipe.repair else {}
@@ -129,35 +128,26 @@ class Pipeline:
         return [_Attempt(reply, verdicts.get(i), via) for i, reply in enumerate(replies)]
 
     def _repairs(self, briefs: Sequence[Brief], firsts: Sequence[_Attempt]) -> dict[int, _Attempt]:
-        faults = {
-            i: first.verdict.reasons for i, first in enumerate(firsts) if first.verdict and first.rejected
-        }
+        faults = {i: first.reasons for i, first in enumerate(firsts) if first.reasons}
         again = [briefs[i] for i in faults]
         replies = self.translator.translate(again, list(faults.values())) if again else []
         attempts = self._attempts([brief.segment.source for brief in again], replies, Via.REPAIR)
         return dict(zip(faults, attempts, strict=True))
 
     def _settled(self, brief: Brief, first: _Attempt, second: _Attempt | None) -> Translation:
-        source = brief.segment.source
         kept = second if second and second.merit > first.merit else first
         result = Translation(
-            source,
+            brief.segment.source,
             kept.reply.text,
             kept.verdict,
             kept.via,
             kept.reply.error,
-            BadCase(source, first.reply.text, first.verdict.reasons)
-            if first.verdict and first.rejected
-            else None,
+            BadCase(brief.segment.source, first.reply.text, first.reasons) if first.reasons else None,
             first.reply.usage + (second.reply.usage if second else Usage()),
             model=self.model.name,
         )
-        if (
-            self.recipe.repair
-            and kept.verdict
-            and kept.verdict.hard_failure
-            and (draft := self._fallback(brief))
-        ):
+        is_unusable = kept.verdict is not None and kept.verdict.hard_failure
+        if is_unusable and self.recipe.repair and (draft := self._fallback(brief)):
             return replace(result, target=draft, via=Via.DRAFT)
         if fault := next((reason for reason in result.reasons if reason in _NOT_A_TRANSLATION), None):
             return replace(result, target="", error=fault.description)
@@ -165,8 +155,5 @@ class Pipeline:
 
     def _fallback(self, brief: Brief) -> str:
         """A lexicon from a handful of pairs only copies the source, which is no translation either."""
-        if brief.segment.draft or not (
-            self._model_drafts or len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
-        ):
-            return brief.segment.draft
-        return self.briefer.drafts([brief.segment.source])[0]
+        can_draft = self._model_drafts or len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
+        return brief.segment.draft or (self.briefer.drafts([brief.segment.source])[0] if can_draft else "")

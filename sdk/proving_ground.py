@@ -5,10 +5,12 @@ from functools import cached_property
 
 from ..core.chat import Usage
 from ..core.errors import ModelUnavailableError
+from ..core.metrics import bleu, chrf
 from ..core.near_copies import near_copies
 from ..core.pairs import Origin, Pair
 from ..core.progress import batches
 from ..core.recipes import Recipe
+from ..prompts import PastInstruction
 from ..stores.pool import Pool
 from .knowledge import Knowledge
 from .pipeline import Pipeline
@@ -43,6 +45,14 @@ class ProvingGround:
         sources = [pair.source for pair in self._held_out]
         references = [pair.target for pair in self._held_out]
         return self._knowledge.without(leaking_pairs(self._knowledge.pool, sources, references))
+
+    def scored(self, recipe: Recipe, pairs: Sequence[Pair]) -> PastInstruction:
+        """The recipe's instruction as the writer is shown it; without scores if there are no pairs."""
+        if not pairs:
+            return PastInstruction(recipe.instruction)
+        outputs, references = self.outputs(recipe, pairs), [pair.target for pair in pairs]
+        scores = bleu(outputs, references, self._knowledge.languages.target), chrf(outputs, references)
+        return PastInstruction(recipe.instruction, *(each.value for each in scores))
 
     def outputs(self, recipe: Recipe, pairs: Sequence[Pair]) -> list[str]:
         """The recipe's translations. They are kept until a model or the trusted pairs change."""

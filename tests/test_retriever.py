@@ -65,11 +65,14 @@ def test_self_pairs_get_only_the_places_that_trusted_pairs_leave(make_project, p
     project.workspace.record.pairs.add(own)
     (pairs,) = retrieve(project, ["Un dromedari."], Retrieval.MIXED)
     assert sorted(pair.origin for pair in pairs) == ["human"] * 3 + ["self"] * 2
-    (papers,) = retrieve(project, ["Un dromedari."], Retrieval.SIMILAR, shots=3)
+    (papers,) = retrieve(project, ["Un dromedari."], Retrieval.SIMILAR, shots=3, ranks_self_pairs=True)
     assert [pair.origin for pair in papers] == ["self"] * 3
 
 
 def test_a_segment_is_not_shown_its_own_earlier_output(project, unseen):
     source = unseen[0][0]
     project.workspace.record.pairs.add([Pair(source, "An old answer.", Origin.SELF)])
-    assert all(pair.origin.trusted for pair in retrieve(project, [source], Retrieval.SIMILAR)[0])
+    assert all(
+        pair.origin.trusted
+        for pair in retrieve(project, [source], Retrieval.SIMILAR, ranks_self_pairs=True)[0]
+    )
