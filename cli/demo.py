@@ -7,10 +7,10 @@ from typing import Annotated
 
 from typer import Option
 
+from ..core.progress import tell
 from ..formats.text import read_lines
 from ..sdk.project import Project
 from ..studies.evaluation import evaluate
-from .options import tell
 
 SAMPLE = Path(__file__).with_name("sample") / "friulian.tsv"
 DEMO_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"

@@ -1,7 +1,6 @@
 """Options and output that several commands share."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,8 +22,3 @@ def json_line(value: Any) -> str:
     # Many readers split lines at these three characters too, and JSON leaves them bare.
     breaks = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
     return json.dumps(value, ensure_ascii=False).translate(breaks)
-
-
-def tell(message: object) -> None:
-    """Say something that is not the command's result."""
-    print(message, file=sys.stderr)

@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..core.errors import InputError
+from ..core.progress import tell
 from ..sdk.project import Project
-from .options import HERE, SOME_FAILED, AsJson, Folder, Reverse, json_line, tell
+from .options import HERE, SOME_FAILED, AsJson, Folder, Reverse, json_line
 
 _PAIRS_SHOWN = 2
 _SENSES_SHOWN = 8

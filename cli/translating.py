@@ -6,11 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from ..core.progress import tell
 from ..core.translations import Translation, Via
 from ..formats.text import read_aligned, read_lines, written_whole
 from ..sdk.project import Project
 from ..studies import evaluation
-from .options import HERE, SOME_FAILED, AsJson, Folder, MethodName, Reverse, json_line, tell
+from .options import HERE, SOME_FAILED, AsJson, Folder, MethodName, Reverse, json_line
 
 _REMARKS_SHOWN = 20
 

@@ -60,7 +60,7 @@ def _tag(label: str) -> langcodes.Language | None:
     if not 2 <= len(label) <= _LONGEST_LABEL:
         return None
     try:
-        tag = langcodes.Language.get(label)
+        tag = langcodes.Language.get(label.replace(" ", "_"))
         if tag.language and langcodes.Language.make(language=tag.language, script=tag.script).is_valid():
             tag.to_alpha3()
             return tag

@@ -1,22 +1,37 @@
 """Long work in batches, with progress on standard error."""
 
 import sys
+import time
 from collections.abc import Iterator
 
 from tqdm import tqdm
 
 BATCH = 128
 _FIRST_BATCH = 32
+_QUIET_SECONDS = 2
+_SECONDS_BETWEEN_LINES = 10
 
 
 def batches(description: str, count: int, size: int = BATCH) -> Iterator[slice]:
-    """Slices that cover `count` items, under a bar with an estimate. Quick work shows none."""
-    interval = 0.5 if sys.stderr.isatty() else 10
-    with tqdm(desc=description, total=count, delay=2, mininterval=interval, leave=False) as bar:
+    """Slices that cover `count` items, with an estimate of the time left: a bar, or lines for a log."""
+    is_terminal = sys.stderr.isatty()
+    started = reported = time.monotonic()
+    with tqdm(
+        desc=description, total=count, delay=_QUIET_SECONDS, leave=False, disable=not is_terminal
+    ) as bar:
         start = 0
         while start < count:
             # A small first batch gives the first results, and an estimate, early.
             stop = min(start + (size if start else min(size, _FIRST_BATCH)), count)
             yield slice(start, stop)
             bar.update(stop - start)
-            start = stop
+            start, now = stop, time.monotonic()
+            if not is_terminal and stop < count and now - reported > _SECONDS_BETWEEN_LINES:
+                left = tqdm.format_interval((now - started) * (count - stop) / stop)
+                tell(f"{description}: {stop:,} of {count:,}, about {left} left")
+                reported = now
+
+
+def tell(message: object) -> None:
+    """Say something that is not a result, without breaking a bar."""
+    tqdm.write(str(message), file=sys.stderr)

@@ -15,6 +15,7 @@ from .text import FilePath, read_aligned, read_text
 _SOURCE_HEADINGS = {"source", "src", "source text", "original", "text", "sentence"}
 _TARGET_HEADINGS = {"target", "tgt", "trg", "target text", "translation", "reference"}
 _HEADER_SEARCH_ROWS = 20
+_TITLE_ROWS = 2
 _NAME_PART = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}(?![a-z])|[^\W\d_]+")
 
 
@@ -33,7 +34,7 @@ def read_parallel(path: FilePath, target_path: FilePath | None, languages: Langu
     if suffixes & {".jsonl", ".ndjson", ".json"} or re.match(r'\s*\{\s*"', text):
         return _from_json_lines(text, str(path), languages)
     # Prose is full of commas, so only a name or a heading makes a table of a file that has no tabs.
-    is_table = "\t" in text or bool(suffixes & {".csv", ".tsv"})
+    is_table = "\t" in text or ".csv" in suffixes
     return _from_table(read_rows(text, str(path)), str(path), languages, is_table)
 
 
@@ -74,7 +75,7 @@ def _from_table(rows: list[Row], name: str, languages: LanguagePair, is_table: b
             body = [row for row in rows[index + 1 :] if row[1] != header]
             return _pick(body, columns, len(header), name)
     full = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
-    if not full or not is_table:
+    if 2 * len(full) < len(rows) - _TITLE_ROWS or not full or not is_table:
         raise InputError(
             f"{name} has only one column; give a second, aligned file, or add it as monolingual text."
         )

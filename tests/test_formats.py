@@ -46,6 +46,7 @@ SAVED = {
         [("id", "English", "friulian"), *((i, t, s) for i, (s, t) in enumerate(ROWS))], ";"
     ),
     "named-with-code.csv": spreadsheet([("Friulian (fur)", "English (en)"), *ROWS], ","),
+    "spaced-codes.tsv": "Fur Latn\tEng Latn\n" + RAW,
     "plain.jsonl": "".join(json.dumps({"Source": s, "target": t, "chrf": 1}) + "\n\n" for s, t in ROWS),
     "nested.jsonl": "".join(json.dumps({"translation": {"en": t, "fur": s}}) + "\n" for s, t in ROWS),
 }
@@ -67,6 +68,8 @@ def test_a_quotation_that_runs_over_two_lines_of_a_corpus_stays_two_pairs(write)
         ("empty.tsv", " \n", "is empty"),
         ("one.txt", "Mandi\nBundì\n", "only one column"),
         ("prose.txt", "Mandi, amì\nBundì, a ducj\n", "only one column"),
+        ("prose.tsv", "Mandi, amì\nBundì, a ducj\n", "only one column"),
+        ("prose.csv", "Mandi, amì\n" + "Bundì\n" * 6, "only one column"),
         ("three.tsv", "a b\tc d\te f\n", "3 columns"),
         ("other.tsv", "Italian\tEnglish\nCiao\tBye\n", "headed Italian and English"),
         ("ragged.csv", "source,target\nMandi,Bye\nSì, al à dit,Yes\n", "Line 3"),
