@@ -3,7 +3,7 @@
 import random
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 from scipy.special import ndtri
 
@@ -81,7 +81,7 @@ class Retriever:
         ranked = iter(ranked)
         selection.fill(ranked, shots - bool(by_length))
         selection.fill(by_length, min(len(selection.pairs) + 1, shots))
-        selection.fill(chain(ranked, self._pool.own[: self._depth]), shots)
+        selection.fill(chain(ranked, islice(self._pool.own(), self._depth)), shots)
         return selection.pairs[::-1]
 
 

@@ -1,7 +1,7 @@
 """The DAIL paper's five methods: SmolLM2-360M, Friulian to English, from the teacher pool."""
 
 from model_runs import Setup
-from tabulate import tabulate
+from tables import print_table
 
 from everglot.core.metrics import chrf
 from everglot.core.significance import paired_bootstrap
@@ -23,7 +23,7 @@ def main() -> None:
             [run["method"], run["mode"], *scores, *against, f"{run['tokens']:,}", f"{run['seconds']:.0f}"]
         )
     headings = ["Method", "Mode", "BLEU", "chrF++", "Gain [95%]", "p", "Tokens", "Seconds"]
-    print(tabulate(rows, headings, tablefmt="github", disable_numparse=True))
+    print_table("The paper's methods", headings, rows)
     print(f"\nCopying the source: {chrf(sources, references).value:.1f} chrF++")
     print(
         f"Online, dail filed {runs[-1]['bad_cases']} bad cases and adopted:",

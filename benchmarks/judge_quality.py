@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from intervals import Rows, with_interval, worst_fifth_auc
 from planted_errors import PLANTED_ERRORS
 from public_data import ENGLISH, LANGUAGES, flores, human_pool, lines, records, teacher_pool
-from scipy.stats import rankdata
+from tables import print_table
 
 import everglot
 from everglot.agents.drafter import Drafter
@@ -33,12 +33,10 @@ RESULTS = Path(__file__).parent / "results" / "judge"
 SCORER = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 SCORED_ROWS = 100
 """Perplexity is slow, so whatever needs the perplexity gate is measured on this many rows of a setting."""
-RESAMPLES = 1000
 SMALL_POOL = 200
 
 T = TypeVar("T")
 Columns = dict[str, list[float]]
-Rows = NDArray[np.float64]
 
 
 class Perplexities:
@@ -247,27 +245,6 @@ def measure_nepali() -> Columns:
     return Setting(pairs, Lexicon.learn(pairs)).ranking(rated)
 
 
-def worst_fifth_auc(scores: Rows, quality: Rows) -> float:
-    """The chance that an output from the worst fifth scores below one from the rest."""
-    worst = quality <= np.quantile(quality, 0.2)
-    count, rest = int(worst.sum()), int((~worst).sum())
-    return float((rankdata(-scores)[worst].sum() - count * (count + 1) / 2) / (count * rest))
-
-
-def with_interval(statistic: Callable[..., float], groups: Sequence[Sequence[ArrayLike]], form: str) -> str:
-    """The mean over groups of columns, with a bootstrap 95% interval. Rows with NaN are left out."""
-    random = np.random.default_rng(0)
-    tables = [
-        table[:, ~np.isnan(table).any(axis=0)] for table in (np.array(group, float) for group in groups)
-    ]
-    resampled = [
-        np.mean([statistic(*random.choice(table, table.shape[1], axis=1)) for table in tables])
-        for _ in range(RESAMPLES)
-    ]
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return f"{np.mean([statistic(*table) for table in tables]):{form}} [{low:{form}}, {high:{form}}]"
-
-
 def auc(settings: Sequence[Columns], column: str) -> str:
     return with_interval(worst_fifth_auc, [(s[column], s["quality"]) for s in settings], ".3f")
 
@@ -282,17 +259,6 @@ def auc_lost(settings: Sequence[Columns], column: str) -> str:
 def share(settings: Sequence[Columns], column: str) -> str:
     pooled = [value for setting in settings for value in setting[column]]
     return with_interval(lambda values: float(values.mean()), [[pooled]], ".1%")
-
-
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")
-
-
-def own_outputs_auc(*runs: tuple[Sequence[float], Sequence[float]]) -> str:
-    """The mean AUC, with its interval, over runs of (the judge's scores, each output's sentence chrF++)."""
-    return with_interval(worst_fifth_auc, runs, ".3f")
 
 
 def report_ranking(gpt35: dict[str, Columns], others: dict[str, Columns]) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from statistics import fmean
 
-from judge_quality import own_outputs_auc
+from intervals import with_interval, worst_fifth_auc
 from model_runs import Setup, pooled
-from tabulate import tabulate
+from tables import print_table
 
 from everglot.agents.retriever import Retriever
 from everglot.core.metrics import chrf
@@ -26,10 +26,6 @@ PARTS = [
 
 def grid(pool: str) -> list[Setup]:
     return [Setup(language, into, pool) for language in ("fur_Latn", "lij_Latn") for into in (True, False)]
-
-
-def show(title: str, headings: list[str], rows: list[list[object]]) -> None:
-    print(f"\n### {title}\n\n{tabulate(rows, headings, tablefmt='github', floatfmt='.1f')}", flush=True)
 
 
 def gain_over_draft(setups: list[Setup]) -> object:
@@ -54,7 +50,7 @@ def report_scores() -> None:
                 gain_over_draft([setup]),
             ]
         )
-    show(
+    print_table(
         "chrF++",
         ["Model", "Pool", "Direction", "Copy", "dail", "dail online", "draft", "best", "best - draft"],
         rows,
@@ -76,7 +72,7 @@ def report_gains() -> None:
                 *(gain_over_draft([s for s in setups if s.into_english == into]) for into in (True, False)),
             ]
         )
-    show(
+    print_table(
         "Pooled gains of best",
         ["Pool", "Over dail", "Over draft, into English", "Over draft, out of English"],
         rows,
@@ -94,9 +90,14 @@ def report_judge() -> None:
         verdicts = [verdict for run, _ in runs for verdict in run["verdicts"]]
         vias = [sum(verdict["via"] == via for verdict in verdicts) for via in ("repair", "draft")]
         rows.append(
-            [pool, own_outputs_auc(*ranked), sum(not verdict["accepted"] for verdict in verdicts), *vias]
+            [
+                pool,
+                with_interval(worst_fifth_auc, ranked, ".3f"),
+                sum(not verdict["accepted"] for verdict in verdicts),
+                *vias,
+            ]
         )
-    show(
+    print_table(
         "The judge on best's own 400 outputs",
         ["Pool", "AUC, worst fifth", "Doubtful", "Repaired", "Replaced by the draft"],
         rows,
@@ -111,7 +112,7 @@ def report_parts() -> None:
         rows.append(
             [change, full.direction, changed.value, paired_bootstrap(changed, pooled([full], "best"))]
         )
-    show("What each part of best adds", ["Change", "Direction", "chrF++", "Against best"], rows)
+    print_table("What each part of best adds", ["Change", "Direction", "chrF++", "Against best"], rows)
 
 
 def report_retrieval() -> None:
@@ -130,7 +131,7 @@ def report_retrieval() -> None:
                     word in seen for text, seen in zip(references, known, strict=True) for word in words(text)
                 ]
                 row.append(100 * fmean(found))
-    show(
+    print_table(
         "Reference words in the demonstrations, %",
         ["Retrieval", *(setup.direction for setup in grid("human"))],
         rows,

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from mock_server import MockServer
 from model_runs import RESULTS, Setup
 from public_data import ENGLISH, flores, human_pool, lines
-from tabulate import tabulate
+from tables import print_table
 
 from everglot import Project
 from everglot.sdk.settings import DEFAULT_SCORER
@@ -66,9 +66,12 @@ def main() -> None:
                 domain("medical/test"),
             ),
         }
-        rows = [[name, *measure(name, *case)] for name, case in cases.items()]
-    print(
-        tabulate(rows, ["Pool", "Outputs", "Unchanged, %", "Calls each"], tablefmt="github", floatfmt=".2f")
+        measured = {name: measure(name, *case) for name, case in cases.items()}
+    rows = [
+        [name, outputs, unchanged, f"{calls:.2f}"] for name, (outputs, unchanged, calls) in measured.items()
+    ]
+    print_table(
+        "A mock that answers with the references", ["Pool", "Outputs", "Unchanged, %", "Calls each"], rows
     )
 
 

@@ -51,7 +51,8 @@ def lifelong_flow(
             summary.pairs += filed.pairs
             summary.bad_cases += filed.bad_cases
             optimize = partial(opened.improve_if_due, method=method, reverse=reverse)
-            if improvement := _step("optimize if due", optimize):
+            improvement = _step("optimize if due", optimize)
+            if improvement and improvement.summary not in summary.improvements:
                 summary.improvements.append(improvement.summary)
     get_run_logger().info("%s", summary)
     return summary

@@ -1,7 +1,7 @@
 """The pool: the live pairs at one moment, with the ways to search them."""
 
 import heapq
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -54,7 +54,7 @@ class Pool:
 
     def __init__(
         self,
-        pairs: Mapping[int, Pair],
+        pairs: dict[int, Pair],
         trusted: TrustedPairs,
         side: Side,
         table: PairTable,
@@ -71,14 +71,13 @@ class Pool:
         trusted = TrustedPairs([pair for pair in self.trusted.pairs if pair.id not in ids])
         return Pool(pairs, trusted, self.side, self._table, self._vectors)
 
-    @cached_property
-    def own(self) -> list[Pair]:
+    def own(self) -> Iterator[Pair]:
         """The `self` pairs, newest first."""
-        return [pair for pair in reversed(list(self.pairs.values())) if not pair.origin.trusted]
+        return (pair for pair in reversed(self.pairs.values()) if not pair.origin.trusted)
 
     @cached_property
     def by_length_ratio(self) -> list[Pair]:
-        return _by_length_ratio([*self.trusted.by_length_ratio, *self.own])
+        return _by_length_ratio([*self.trusted.by_length_ratio, *self.own()])
 
     def human_translation(self, source: str) -> str | None:
         """The newest one of this very segment."""

@@ -77,7 +77,7 @@ WEIGHTS = Features(
     guessed_name=-2.53,
     swap=0.06,
 )
-"""One set for all languages, from `benchmarks/draft_quality.py tune`."""
+"""One set for all languages, from `benchmarks/draft_tuning.py`."""
 
 
 class Word(NamedTuple):
