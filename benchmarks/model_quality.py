@@ -20,7 +20,6 @@ PARTS = [
     ("No anchor", True, {"anchor": 0}),
     ("No anchor", False, {"anchor": 0}),
     ("The source shown beside the draft", True, {"aid": "draft"}),
-    ("No repair", True, {"repair": False}),
 ]
 
 
