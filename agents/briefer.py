@@ -1,13 +1,13 @@
 """Gathering all that a model is told about a segment: demonstrations, a draft, hints."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ..core.chat import Anchor
 from ..core.pairs import Pair
 from ..core.recipes import Aid, Recipe
-from ..prompts import Segment
+from ..core.segments import Segment
 from ..stores.lexicon import Direction
 from ..stores.pool import Pool
 from .drafter import Drafter
@@ -51,35 +51,47 @@ class Briefer:
             return self._model_drafts(texts)
         return [self._sources.draft(text) for text in texts]
 
-    def briefs(self, texts: Sequence[str], given_drafts: Sequence[str] | None = None) -> list[Brief]:
-        chosen = self._retriever.demonstrations(texts)
-        distinct = list({pair.id: pair for pairs in chosen for pair in pairs}.values())
+    def briefs(
+        self, segments: Sequence[Segment], chosen: Sequence[Sequence[Pair]] | None = None
+    ) -> list[Brief]:
+        """`chosen` gives each segment's demonstrations, in place of those that the recipe would retrieve."""
+        if chosen is None:
+            chosen = self._retriever.demonstrations([segment.source for segment in segments])
+        distinct = list(dict.fromkeys(pair for pairs in chosen for pair in pairs))
         shown = {
-            pair.id: (segment, pair.target)
+            pair: (segment, pair.target)
             for pair, segment in zip(distinct, self._shown(distinct), strict=True)
         }
         return [
             Brief(
                 segment,
-                [shown[pair.id] for pair in pairs],
+                [shown[pair] for pair in pairs],
                 self._expected_characters(segment.source),
                 self._anchor(segment),
             )
-            for segment, pairs in zip(self._segments(texts, given_drafts), chosen, strict=True)
+            for segment, pairs in zip(self._aided(segments), chosen, strict=True)
         ]
 
-    def _segments(self, texts: Sequence[str], given_drafts: Sequence[str] | None) -> list[Segment]:
+    def drafted(self, segments: Sequence[Segment]) -> list[Segment]:
+        """Each with a draft: the caller's, if it brought one."""
+        fresh = iter(self.drafts([segment.source for segment in segments if not segment.draft]))
+        return [segment if segment.draft else replace(segment, draft=next(fresh)) for segment in segments]
+
+    def _aided(self, segments: Sequence[Segment]) -> list[Segment]:
         if self._recipe.aid.shows_draft:
-            return list(map(Segment, texts, given_drafts or self.drafts(texts)))
+            return self.drafted(segments)
         if self._recipe.aid is Aid.HINTS:
-            return [Segment(text, hints=self._sources.lexicon.hints(text)) for text in texts]
-        return [Segment(text) for text in texts]
+            return [replace(segment, hints=self._hints(segment.source)) for segment in segments]
+        return list(segments)
+
+    def _hints(self, text: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        return tuple((word, tuple(options)) for word, options in self._sources.lexicon.hints(text))
 
     def _shown(self, pairs: Sequence[Pair]) -> list[Segment]:
         if not self._recipe.aid.shows_draft:
             return [Segment(pair.source) for pair in pairs]
         if self._model_drafts:
-            return self._segments([pair.source for pair in pairs], None)
+            return self.drafted([Segment(pair.source) for pair in pairs])
         # A draft that had learned from its own pair would be perfect, and teach the model only to copy.
         return [
             Segment(pair.source, self._sources.drafter.draft(pair.source, without=[pair.id]))

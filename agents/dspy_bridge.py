@@ -8,7 +8,7 @@ from dspy import lm15
 
 from ..core.chat import Message, Request
 from ..core.errors import ModelUnavailableError
-from ..models import LanguageModel
+from ..models import Completer
 
 _CHARACTERS_A_TOKEN = 4
 _DEFAULT_TOKENS = 1000
@@ -25,7 +25,7 @@ class Shared:
 
 
 class _Engine(Shared):
-    def __init__(self, model: LanguageModel) -> None:
+    def __init__(self, model: Completer) -> None:
         self._model = model
 
     def complete(self, request: Any) -> Any:
@@ -55,7 +55,7 @@ def _text(parts: Any) -> str:
     return parts if isinstance(parts, str) else "".join(getattr(part, "text", "") for part in parts)
 
 
-def as_dspy_lm(model: LanguageModel) -> Any:
+def as_dspy_lm(model: Completer) -> Any:
     # DSPy's cache ignores `api_base`, so another server with the same model name would get old answers.
     return dspy.LM(f"everglot/{model.name}", engine=_Engine(model), cache=False, num_retries=0)
 
@@ -73,7 +73,7 @@ class _OwnPrompts(dspy.Adapter):  # type: ignore[misc]
         return [self._answer()]
 
 
-def predict_with(predictor: Any, model: LanguageModel, answer: Answer, **inputs: Any) -> Any:
+def predict_with(predictor: Any, model: Completer, answer: Answer, **inputs: Any) -> Any:
     """Call a DSPy predictor, so that optimizers trace it, with `answer` doing the work."""
     with dspy.context(adapter=_OwnPrompts(answer)):
         return predictor(lm=as_dspy_lm(model), **inputs)

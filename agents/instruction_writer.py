@@ -12,7 +12,7 @@ from ..core.chat import Request, Usage
 from ..core.errors import ModelUnavailableError
 from ..core.languages import LanguagePair
 from ..core.translations import BadCase
-from ..models import LanguageModel
+from ..models import Completer
 from ..prompts import PastInstruction, rewrite_prompt, writer_instruction
 from .cleaning import unwrapped, without_thoughts
 from .dspy_bridge import Shared, predict_with
@@ -27,14 +27,14 @@ _WHOLE_SENTENCES = regex.compile(r"\A.*\p{Sentence_Terminal}", regex.DOTALL)
 
 @dataclass(frozen=True)
 class _Parts(Shared):
-    model: LanguageModel
+    model: Completer
     languages: LanguagePair
 
 
 class InstructionWriter(dspy.Module):  # type: ignore[misc]
     """Its prediction has the `instruction`, empty if the model wrote no new one, and the `usage`."""
 
-    def __init__(self, model: LanguageModel, languages: LanguagePair) -> None:
+    def __init__(self, model: Completer, languages: LanguagePair) -> None:
         super().__init__()
         self._parts = _Parts(model, languages)
         signature = dspy.Signature(

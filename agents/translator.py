@@ -10,9 +10,10 @@ from ..core.chat import Reply, Request
 from ..core.errors import ModelUnavailableError
 from ..core.languages import LanguagePair
 from ..core.recipes import Aid, Recipe
+from ..core.segments import Segment
 from ..core.verdicts import Reason
-from ..models import LanguageModel
-from ..prompts import Segment, translation_prompt
+from ..models import Completer
+from ..prompts import translation_prompt
 from .briefer import Brief, Briefer
 from .cleaning import clean_translation
 from .dspy_bridge import Shared, predict_with
@@ -25,7 +26,7 @@ _REASONING_ROOM_FACTOR = 4
 
 @dataclass(frozen=True)
 class _Parts(Shared):
-    model: LanguageModel
+    model: Completer
     languages: LanguagePair
     briefer: Briefer
 
@@ -37,9 +38,7 @@ class Translator(dspy.Module):  # type: ignore[misc]
     sets come before the retrieved ones.
     """
 
-    def __init__(
-        self, model: LanguageModel, languages: LanguagePair, recipe: Recipe, briefer: Briefer
-    ) -> None:
+    def __init__(self, model: Completer, languages: LanguagePair, recipe: Recipe, briefer: Briefer) -> None:
         super().__init__()
         self._parts = _Parts(model, languages, briefer)
         self._recipe = recipe
@@ -47,7 +46,7 @@ class Translator(dspy.Module):  # type: ignore[misc]
 
     def forward(self, source: str) -> Any:
         def answer() -> dict[str, Any]:
-            (reply,) = self.translate(self._parts.briefer.briefs([source]))
+            (reply,) = self.translate(self._parts.briefer.briefs([Segment(source)]))
             if reply.error:
                 raise ModelUnavailableError(reply.error)
             return {"translation": reply.text}

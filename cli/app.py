@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from ..core.errors import EverglotError, ModelUnavailableError
+from ..core.errors import BudgetError, EverglotError, ModelUnavailableError
 from . import demo, improving, pairs, projects, translating
 from .options import BAD_INPUT, SOME_FAILED
 
@@ -43,5 +43,7 @@ def main() -> None:
         app(prog_name="everglot")
     except (EverglotError, OSError, sqlite3.OperationalError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        is_bad_input = isinstance(error, EverglotError) and not isinstance(error, ModelUnavailableError)
+        is_bad_input = isinstance(error, EverglotError) and not isinstance(
+            error, ModelUnavailableError | BudgetError
+        )
         sys.exit(BAD_INPUT if is_bad_input else SOME_FAILED)

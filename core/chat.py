@@ -41,16 +41,19 @@ class Usage:
     calls: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cost: float = 0.0
+    """In US dollars. A model whose price is not known counts as free."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.calls + other.calls,
             self.prompt_tokens + other.prompt_tokens,
             self.completion_tokens + other.completion_tokens,
+            self.cost + other.cost,
         )
 
     def __sub__(self, other: "Usage") -> "Usage":
-        return self + Usage(-other.calls, -other.prompt_tokens, -other.completion_tokens)
+        return self + Usage(-other.calls, -other.prompt_tokens, -other.completion_tokens, -other.cost)
 
     @property
     def tokens(self) -> int:

@@ -15,3 +15,7 @@ class ModelError(EverglotError):
 
 class ModelUnavailableError(ModelError):
     """A model that did not answer, even after retries."""
+
+
+class BudgetError(EverglotError):
+    """The next call could pass the budget. The work so far is saved."""

@@ -71,6 +71,9 @@ class Recipe:
     repair: bool = False
     reuse: bool = False
     """Answer with a stored human translation of the same segment."""
+    uses_glossary: bool = False
+    style: str = ""
+    """The project's own notes, which follow the instruction and are never rewritten."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

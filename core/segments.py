@@ -1,13 +1,48 @@
-"""Segments: their limits, and when two of them count as the same."""
+"""Segments: what is known of each, their limits, and when two of them count as the same."""
 
 import hashlib
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from .errors import InputError
 
 MAX_SEGMENT_CHARACTERS = 20_000
 _APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """A text to translate, with all that a model may be told about it."""
+
+    source: str
+    draft: str = ""
+    context: str = ""
+    """What tells it from other uses of the same text, such as a catalogue's msgctxt."""
+    notes: tuple[str, ...] = ()
+    """Comments for the translator."""
+    before: str = ""
+    after: str = ""
+    """With `before`, its neighbours in a document."""
+    hints: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Words with their likely translations."""
+
+
+def as_segments(texts: Sequence[str | Segment], drafts: Sequence[str] | None = None) -> list[Segment]:
+    """A caller's texts, checked, with their drafts if there are any."""
+    plain = texts if isinstance(texts, str) else [getattr(text, "source", text) for text in texts]
+    segments = [
+        replace(text, source=source) if isinstance(text, Segment) else Segment(source)
+        for source, text in zip(checked_segments(plain), texts, strict=True)
+    ]
+    if drafts is None:
+        return segments
+    if len(drafts) != len(segments):
+        raise InputError(
+            f"There are {len(segments):,} segments but {len(drafts):,} drafts; they must be aligned."
+        )
+    checked = checked_segments(drafts, "Draft")
+    return [replace(segment, draft=draft) for segment, draft in zip(segments, checked, strict=True)]
 
 
 def checked_segment(text: object, place: str) -> str:

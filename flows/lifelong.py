@@ -11,6 +11,7 @@ from prefect.cache_policies import NO_CACHE
 
 from ..core.phrasing import counted
 from ..core.recipes import Method
+from ..core.segments import as_segments
 from ..formats.text import read_lines, written_whole
 from ..sdk.project import Project
 from ..sdk.translating import TranslationRun
@@ -40,16 +41,17 @@ def lifelong_flow(
 ) -> LoopSummary:
     """Translate a file, learning from each batch before the next."""
     sources, summary = read_lines(input_file), LoopSummary()
-    with Project(project) as opened, written_whole(output_file) as output:
-        run = TranslationRun(opened.workspace, Method.named(method), reverse)
-        for batch in run.batches(len(sources), learning=True):
-            translations = _step("translate and judge", partial(run.translate, sources[batch]))
+    with (
+        Project(project) as opened,
+        TranslationRun(opened.workspace, as_segments(sources), Method.named(method), reverse, True) as run,
+        written_whole(output_file) as output,
+    ):
+        for batch in run.batches():
+            translations = _step("translate, judge and file", partial(run.translate, batch))
             output.writelines(f"{each.line}\n" for each in translations)
-            filed = _step("file", partial(opened.learn, translations))
             summary.segments += len(translations)
             summary.failed += sum(each.error is not None for each in translations)
-            summary.pairs += filed.pairs
-            summary.bad_cases += filed.bad_cases
+            summary.pairs, summary.bad_cases = run.filed.pairs, run.filed.bad_cases
             optimize = partial(opened.improve_if_due, method=method, reverse=reverse)
             improvement = _step("optimize if due", optimize)
             if improvement and improvement.summary not in summary.improvements:

@@ -1,11 +1,11 @@
 """What every language model offers, and how a name becomes one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
-from ..core.chat import Reply, Request
+from ..core.chat import Reply, Request, Usage
 
 if TYPE_CHECKING:
     from .local.model import LocalModel
@@ -19,24 +19,46 @@ SCORING_LEAD = "\n"
 class ModelOptions:
     """How to reach a model that runs elsewhere."""
 
-    api_base: str | None = None
+    addresses: tuple[str, ...] = ()
+    """Its replicas; none for a provider's own address."""
     concurrency: int = 16
     timeout: float = 120.0
     retries: int = 4
     max_tokens: int | None = None
+    context_tokens: int | None = None
+    requests_per_minute: int | None = None
+    tokens_per_minute: int | None = None
+    price: tuple[float, float] | None = None
+    """US dollars for a million tokens read, and for a million written."""
 
 
-class LanguageModel(Protocol):
+OnReply = Callable[[int, Reply], None]
+"""Takes a request's position and its reply, as soon as there is one. It may be called from any thread."""
+
+
+class Completer(Protocol):
+    """All that the agents ask of a model."""
+
     name: str
-
-    @property
-    def can_score(self) -> bool:
-        """Whether `perplexities` works."""
 
     def complete(self, requests: Sequence[Request]) -> list[Reply]:
         """One reply a request, in order. A request that fails has a reply with an `error`."""
 
+
+class LanguageModel(Completer, Protocol):
+    @property
+    def can_score(self) -> bool:
+        """Whether `perplexities` works."""
+
+    def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]: ...
+
     def perplexities(self, texts: Sequence[str]) -> list[float]: ...
+
+    def most_usage(self, request: Request) -> Usage:
+        """The calls and tokens that a request takes at most, worked out without making it."""
+
+    def price(self, usage: Usage) -> float | None:
+        """In US dollars; None if it is not known."""
 
 
 def load_model(name: str, options: ModelOptions | None = None) -> LanguageModel:

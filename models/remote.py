@@ -15,7 +15,7 @@ from litellm import exceptions
 
 from ..core.chat import Message, Reply, Request, Usage
 from ..core.errors import ModelError, ModelUnavailableError
-from .base import SCORING_LEAD, ModelOptions
+from .base import SCORING_LEAD, ModelOptions, OnReply
 
 litellm.suppress_debug_info = True
 
@@ -38,7 +38,7 @@ class RemoteModel:
         self._connection = self._checked_connection()
 
     def _checked_connection(self) -> dict[str, Any]:
-        api_base = self._options.api_base
+        api_base = next(iter(self._options.addresses), None)
         connection = {
             "model": self.name,
             "api_base": api_base,
@@ -74,8 +74,22 @@ class RemoteModel:
             return False
         return True
 
-    def complete(self, requests: Sequence[Request]) -> list[Reply]:
-        return self._concurrently(self._complete, requests)
+    def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]:
+        def answer(position: int) -> Reply:
+            reply = self._complete(requests[position])
+            if on_reply:
+                on_reply(position, reply)
+            return reply
+
+        return self._concurrently(answer, range(len(requests)))
+
+    def most_usage(self, request: Request) -> Usage:
+        read = sum(len(message.content.encode()) for message in request.messages)
+        return Usage(1, read, self._options.max_tokens or max(256, 2 * request.max_characters))
+
+    def price(self, usage: Usage) -> float | None:
+        rates = self._options.price
+        return rates and (rates[0] * usage.prompt_tokens + rates[1] * usage.completion_tokens) / 1e6
 
     def perplexities(self, texts: Sequence[str]) -> list[float]:
         groups = [texts[start : start + _TEXTS_A_CALL] for start in range(0, len(texts), _TEXTS_A_CALL)]

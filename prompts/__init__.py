@@ -2,7 +2,6 @@
 
 from .render import (
     PastInstruction,
-    Segment,
     first_instruction,
     rewrite_prompt,
     translation_prompt,
@@ -11,7 +10,6 @@ from .render import (
 
 __all__ = [
     "PastInstruction",
-    "Segment",
     "first_instruction",
     "rewrite_prompt",
     "translation_prompt",

@@ -9,6 +9,7 @@ import jinja2
 from ..core.chat import Message
 from ..core.languages import LanguagePair
 from ..core.recipes import Recipe
+from ..core.segments import Segment
 from ..core.translations import BadCase
 from ..core.verdicts import Reason
 
@@ -25,15 +26,6 @@ def _quoted(text: str) -> str:
 
 
 _templates.filters["quoted"] = _quoted
-
-
-@dataclass(frozen=True, slots=True)
-class Segment:
-    """A text to translate, with the aid that the model is shown."""
-
-    source: str
-    draft: str = ""
-    hints: Sequence[tuple[str, Sequence[str]]] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +56,10 @@ def translation_prompt(
         )
 
     messages = [
-        Message("system", _render("system", languages, instruction=recipe.instruction, aid=recipe.aid))
+        Message(
+            "system",
+            _render("system", languages, instruction=recipe.instruction, aid=recipe.aid, style=recipe.style),
+        )
     ]
     for shown, target in demonstrations:
         messages += [turn(shown), Message("assistant", target)]

@@ -17,6 +17,7 @@ from ..core.verdicts import Reason
 from ..stores.history import Track
 from .methods import starting_recipe
 from .pipeline import Pipeline
+from .spending import Account
 from .workspace import Workspace
 
 _KIND = "bootstrap"
@@ -85,13 +86,12 @@ def _teach(
     finished = runs.finished(_KIND, track)
     todo = [text for text in texts if text not in finished]
     bad_cases: list[BadCase] = []
-    usage, run = Usage(), None
+    usage, account = Usage(), Account(workspace.record, _KIND, track)
     for batch in batches("Bootstrapping", len(todo)):
-        translations = pipeline.run(todo[batch])
-        spent = sum((each.usage for each in translations), Usage())
-        run = run or runs.start(_KIND, track)
-        runs.note(run, spent, translations)
+        with workspace.spending.batch(account):
+            translations = pipeline.run(todo[batch])
+            runs.note(account.run, translations)
         finished |= {each.source: each.target for each in translations if each.target}
         bad_cases += [each.bad_case for each in translations if each.bad_case]
-        usage += spent
+        usage = sum((each.usage for each in translations), usage)
     return {text: finished[text] for text in texts if text in finished}, bad_cases, usage

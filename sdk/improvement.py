@@ -41,5 +41,5 @@ def conclude(
         record.history.propose(
             track, considered, improvement.promoted is not None, improvement.evidence, used
         )
-        record.runs.note(record.runs.start("improve", track), improvement.usage)
+        record.runs.charge(record.runs.start("improve", track), improvement.usage)
     return improvement

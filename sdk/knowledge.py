@@ -50,6 +50,11 @@ class Knowledge:
         )
 
     @property
+    def state(self) -> object:
+        """Changes with all that people and teachers have taught. It belongs in the key of a kept result."""
+        return self.pool.trusted.digest, self.workspace.record.pairs.monolingual_state()
+
+    @property
     def lexicon(self) -> Direction:
         return self._lessons.lexicon
 

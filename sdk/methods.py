@@ -40,7 +40,9 @@ def recipe_for(knowledge: Knowledge, method: Method, has_drafts: bool = False) -
 
 def pinned(knowledge: Knowledge, recipe: Recipe) -> Recipe:
     """With the parts that the user has fixed in the settings."""
-    return replace(recipe, **knowledge.workspace.settings.recipe.model_dump(exclude_none=True))
+    settings = knowledge.workspace.settings
+    fixed = settings.recipe.model_dump(exclude_none=True)
+    return replace(recipe, uses_glossary=True, style=settings.style, **fixed)
 
 
 def roll_back(knowledge: Knowledge, method: Method, version: int | None) -> Recipe:
@@ -69,7 +71,7 @@ def starting_recipe(knowledge: Knowledge, method: Method) -> Recipe:
         case Method.DAIL:
             return replace(plain, shots=PAPER_SHOTS, retrieval=Retrieval.SIMILAR, ranks_self_pairs=True)
         case Method.DRAFT:
-            return replace(plain, calls_model=False, evidence=True, reuse=True)
+            return replace(plain, calls_model=False, evidence=True, reuse=True, uses_glossary=True)
         case Method.BEST:
             return _first_best(knowledge, replace(plain, evidence=True, repair=True, reuse=True))
 

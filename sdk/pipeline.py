@@ -9,10 +9,12 @@ from ..agents.briefer import Brief, Briefer
 from ..core.chat import Reply, Usage
 from ..core.errors import InputError
 from ..core.length_ratio import MIN_PAIRS_TO_FIT
+from ..core.pairs import Pair
 from ..core.recipes import Recipe
+from ..core.segments import Segment
 from ..core.translations import BadCase, Translation, Via
 from ..core.verdicts import Reason, Verdict
-from ..models import LanguageModel
+from ..models import Completer
 from .knowledge import Knowledge
 from .model_drafts import ModelDrafts
 
@@ -41,7 +43,7 @@ class _Attempt:
 
 class Pipeline:
     def __init__(
-        self, knowledge: Knowledge, recipe: Recipe, *, judged: bool = True, model: LanguageModel | None = None
+        self, knowledge: Knowledge, recipe: Recipe, *, judged: bool = True, model: Completer | None = None
     ) -> None:
         """Unless `judged`, the judge is asked only where the recipe acts on its verdicts."""
         if not recipe.calls_model and not knowledge.pool.trusted.pairs:
@@ -56,7 +58,7 @@ class Pipeline:
         self.briefer = Briefer(knowledge, recipe, workspace.settings.seed, self._model_drafts)
 
     @cached_property
-    def model(self) -> LanguageModel:
+    def model(self) -> Completer:
         return self._model or self._knowledge.workspace.roles.translator
 
     @cached_property
@@ -71,44 +73,57 @@ class Pipeline:
             self._knowledge.prepare_judge(self.recipe)
         if self.recipe.calls_model:
             self.translator.translate([])
-            self.briefer.briefs([source])
+            self.briefer.briefs([Segment(source)])
         else:
             self.briefer.drafts([source])
 
-    def run(self, sources: Sequence[str], drafts: Sequence[str] | None = None) -> list[Translation]:
-        """One translation a source, in order. A source that comes twice is paid for once."""
-        tasks = list(zip(sources, drafts or [""] * len(sources), strict=True))
-        done: dict[tuple[str, str], Translation] = {}
-        for task in tasks:
-            if not task[0]:
-                done[task] = Translation("", "", Verdict(1.0), Via.GIVEN)
-            elif self.recipe.reuse and (known := self._knowledge.pool.human_translation(task[0])):
-                done[task] = Translation(task[0], known, Verdict(1.0), Via.MEMORY)
+    def run(
+        self, texts: Sequence[str | Segment], demonstrations: Sequence[Sequence[Pair]] | None = None
+    ) -> list[Translation]:
+        """One translation a text, in order. One that comes twice is paid for once.
+
+        `demonstrations` gives each text's own, in place of those that the recipe would retrieve.
+        """
+        segments = [Segment(text) if isinstance(text, str) else text for text in texts]
+        tasks = list(zip(segments, map(tuple, demonstrations or [()] * len(segments)), strict=True))
+        done = {task: known for task in tasks if (known := self.without_model(task[0]))}
         if todo := [task for task in dict.fromkeys(tasks) if task not in done]:
-            texts, given = [source for source, _ in todo], [draft for _, draft in todo]
-            translate = self._by_model if self.recipe.calls_model else self._by_draft
-            done.update(zip(todo, translate(texts, given if drafts else None), strict=True))
+            segments, shown = [segment for segment, _ in todo], [pairs for _, pairs in todo]
+            fresh = (
+                self._by_model(segments, shown if demonstrations else None)
+                if self.recipe.calls_model
+                else self._by_draft(segments)
+            )
+            done.update(zip(todo, fresh, strict=True))
         results = []
         for task in tasks:
             results.append(replace(done[task], reverse=self._knowledge.reverse))
             done[task] = replace(done[task], usage=Usage())
         return results
 
-    def _by_draft(self, texts: Sequence[str], given: Sequence[str] | None) -> list[Translation]:
-        attempts = self._attempts(
-            texts, [Reply(draft) for draft in given or self.briefer.drafts(texts)], Via.DRAFT
-        )
+    def without_model(self, segment: Segment) -> Translation | None:
+        """The answer, if there is nothing to translate or a person has translated it."""
+        if not segment.source:
+            return Translation("", "", Verdict(1.0), Via.GIVEN)
+        known = self.recipe.reuse and self._knowledge.pool.human_translation(segment.source, segment.context)
+        return Translation(segment.source, known, Verdict(1.0), Via.MEMORY) if known else None
+
+    def _by_draft(self, segments: Sequence[Segment]) -> list[Translation]:
+        texts = [segment.source for segment in segments]
+        drafts = [Reply(segment.draft) for segment in self.briefer.drafted(segments)]
         return [
             Translation(text, each.reply.text, each.verdict, Via.DRAFT)
-            for text, each in zip(texts, attempts, strict=True)
+            for text, each in zip(texts, self._attempts(texts, drafts, Via.DRAFT), strict=True)
         ]
 
-    def _by_model(self, texts: Sequence[str], given: Sequence[str] | None) -> list[Translation]:
-        translator = self.translator
+    def _by_model(
+        self, segments: Sequence[Segment], demonstrations: Sequence[Sequence[Pair]] | None
+    ) -> list[Translation]:
+        translator, texts = self.translator, [segment.source for segment in segments]
         if self._judged:
             # First, so that a scorer that cannot be had does not waste paid replies.
             self._knowledge.prepare_judge(self.recipe)
-        briefs = self.briefer.briefs(texts, given)
+        briefs = self.briefer.briefs(segments, demonstrations)
         firsts = self._attempts(texts, translator.translate(briefs), Via.MODEL)
         seconds = self._repairs(briefs, firsts) if self.recipe.repair else {}
         results = [self._settled(brief, firsts[i], seconds.get(i)) for i, brief in enumerate(briefs)]

@@ -1,19 +1,23 @@
 """The SDK's front door. Heavy libraries are imported by the methods that need them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from ..core.budget import Budget
 from ..core.chat import Usage
-from ..core.errors import InputError, ModelUnavailableError
+from ..core.errors import InputError
 from ..core.pairs import Origin, Pair, Side
 from ..core.recipes import Method, Recipe
-from ..core.segments import checked_segment, checked_segments
+from ..core.segments import Segment, as_segments, checked_segment, checked_segments
 from ..core.translations import Translation
 from ..formats.text import FilePath, read_lines
 from ..stores.history import FIRST_VERSION, Proposal
+from . import improving
 from .improvement import Improvement
+from .learning import Filed, learn
 from .settings import SETTINGS_FILE, Settings
 from .workspace import Workspace
 
@@ -21,7 +25,6 @@ if TYPE_CHECKING:
     from ..agents.translator import Translator
     from .cold_start import Bootstrapped
     from .importing import Added
-    from .translating import Filed
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +148,7 @@ class Project:
 
     def translate(
         self,
-        texts: Sequence[str],
+        texts: Sequence[str | Segment],
         *,
         method: str = "best",
         reverse: bool = False,
@@ -157,7 +160,7 @@ class Project:
 
     def stream(
         self,
-        texts: Sequence[str],
+        texts: Sequence[str | Segment],
         *,
         method: str = "best",
         reverse: bool = False,
@@ -165,21 +168,17 @@ class Project:
         drafts: Sequence[str] | None = None,
     ) -> Iterator[Translation]:
         """As `translate`, but yields each batch as it finishes."""
-        from .translating import TranslationRun, check_drafts
+        from .translating import TranslationRun
 
-        named, sources = Method.named(method), checked_segments(texts)
-        if drafts is not None:
-            drafts = checked_segments(drafts, "Draft")
-            check_drafts(sources, drafts, named)
-        run = TranslationRun(self.workspace, named, reverse)
-        for batch in run.batches(len(sources), learn):
-            translations = run.translate(sources[batch], drafts and drafts[batch])
-            if learn:
-                self.learn(translations)
-            yield from translations
-            # Rewriting is part of the paper's method. `best` spends on experiments only when asked to.
-            if learn and named is Method.DAIL:
-                self.improve_if_due(method=named, reverse=reverse)
+        segments = as_segments(texts, drafts)
+        with TranslationRun(self.workspace, segments, Method.named(method), reverse, learn) as run:
+            yield from run
+
+    def budget(
+        self, *, calls: int | None = None, tokens: int | None = None, cost: float | None = None
+    ) -> AbstractContextManager[Budget]:
+        """Inside the block, a call that could pass a limit raises BudgetError. `cost` is in US dollars."""
+        return self.workspace.spending.within(Budget(calls, tokens, cost))
 
     def judge(
         self,
@@ -194,41 +193,21 @@ class Project:
 
         return judge(self.workspace.knowledge(reverse), sources, translations, Method.named(method))
 
-    def learn(self, translations: Iterable[Translation]) -> "Filed":
+    def learn(self, translations: Iterable[Translation]) -> Filed:
         """File accepted translations as `self` pairs, and rejected ones as bad cases."""
-        from .translating import learn
-
         return learn(self.workspace, translations)
 
     def is_due(self, *, method: str = "best", reverse: bool = False) -> bool:
         """Whether enough new bad cases have gathered to wake the method's optimizer."""
-        track = self.workspace.track(Method.named(method), reverse)
-        waiting = len(self.workspace.record.history.unused_bad_cases(track))
-        return track.method in (Method.BEST, Method.DAIL) and waiting >= self.settings.bad_cases_to_improve
+        return improving.is_due(self.workspace, Method.named(method), reverse)
 
     def improve(self, *, method: str = "best", reverse: bool = False) -> Improvement:
         """Run one round of the method's optimizer."""
-        named = Method.named(method)
-        if named is Method.DAIL:
-            from .dail_optimizer import rewrite_instruction
-
-            return rewrite_instruction(self.workspace.knowledge(reverse))
-        if named is Method.BEST:
-            from .best_optimizer import improve_recipe
-
-            return improve_recipe(self.workspace.knowledge(reverse))
-        raise InputError(f"The method {named} is a fixed baseline; only best and dail improve.")
+        return improving.improve(self.workspace, Method.named(method), reverse)
 
     def improve_if_due(self, *, method: str = "best", reverse: bool = False) -> Improvement | None:
-        """The loop's step. An outage postpones the round, and does not stop the translating."""
-        try:
-            return (
-                self.improve(method=method, reverse=reverse)
-                if self.is_due(method=method, reverse=reverse)
-                else None
-            )
-        except ModelUnavailableError as error:
-            return Improvement(f"Postponed: {error}")
+        """The loop's step. An outage or a spent budget postpones the round, and raises nothing."""
+        return improving.improve_if_due(self.workspace, Method.named(method), reverse)
 
     def rollback(self, version: int | None = None, *, method: str = "best", reverse: bool = False) -> Recipe:
         """Restore an earlier recipe as a new version: by default, the one before the present."""

@@ -4,34 +4,49 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..models import LOCAL_PREFIX, LanguageModel, ModelOptions, count_parameters, load_model
+from ..models import LOCAL_PREFIX, Completer, LanguageModel, ModelOptions, count_parameters, load_model
 from ..stores.memo import Memo
 from .settings import DEFAULT_SCORER, Settings
+from .spending import PaidModel, Spending
 
 
 class Roles:
-    def __init__(self, settings: Settings, memo: Memo) -> None:
+    def __init__(self, settings: Settings, memo: Memo, spending: Spending) -> None:
         self._settings = settings
         self._memo = memo
+        self._spending = spending
+        self._loaded: dict[str, LanguageModel] = {}
 
-    def named(self, name: str) -> LanguageModel:
+    def named(self, name: str) -> Completer:
+        return PaidModel(self._model(name), self.identity(name), self._spending)
+
+    def options(self, name: str) -> ModelOptions:
         settings = self._settings
-        options = ModelOptions(
-            self.address(name), settings.concurrency, settings.timeout, settings.retries, settings.max_tokens
+        price = settings.prices.get(name)
+        return ModelOptions(
+            self.addresses(name),
+            settings.concurrency,
+            settings.timeout,
+            settings.retries,
+            settings.max_tokens,
+            settings.context_tokens,
+            settings.requests_per_minute,
+            settings.tokens_per_minute,
+            price and (price.input, price.output),
         )
-        return load_model(name, options)
 
-    def address(self, name: str) -> str | None:
+    def addresses(self, name: str) -> tuple[str, ...]:
         """`api_base` is the translator's server, so a model of another provider is never sent there."""
         settings = self._settings
         if name.startswith(LOCAL_PREFIX):
-            return None
+            return ()
         shares_server = settings.model.startswith((LOCAL_PREFIX, name.partition("/")[0]))
-        return settings.endpoints.get(name, settings.api_base if shares_server else None)
+        given = settings.endpoints.get(name, settings.api_base if shares_server else None)
+        return (given,) if isinstance(given, str) else tuple(given or ())
 
-    def identity(self, name: str) -> tuple[str, str | None]:
+    def identity(self, name: str) -> tuple[str, tuple[str, ...]]:
         """What a cached answer depends on: two servers may give one name to different models."""
-        return name, self.address(name)
+        return name, self.addresses(name)
 
     def embedded_size(self) -> float:
         """The translator's parameters. A model that runs elsewhere counts as large."""
@@ -41,22 +56,29 @@ class Roles:
         return float(self._memo.one(("size", name), lambda: count_parameters(name)))
 
     @cached_property
-    def translator(self) -> LanguageModel:
+    def translator(self) -> Completer:
         return self.named(self._settings.model)
 
     @cached_property
-    def optimizer(self) -> LanguageModel:
+    def optimizer(self) -> Completer:
         return self.named(self._settings.optimizer or self._settings.model)
 
     @cached_property
-    def scorer(self) -> LanguageModel:
-        if self._settings.scorer:
-            return self.named(self._settings.scorer)
-        return self.translator if self.translator.can_score else self.named(DEFAULT_SCORER)
+    def scorer(self) -> str:
+        settings = self._settings
+        return settings.scorer or (
+            settings.model if self._model(settings.model).can_score else DEFAULT_SCORER
+        )
 
     def perplexities(self, texts: Sequence[str]) -> list[float]:
-        return self.perplexities_by(self.scorer.name, texts)
+        return self.perplexities_by(self.scorer, texts)
 
     def perplexities_by(self, name: str, texts: Sequence[str]) -> list[float]:
         scope = "perplexity", self.identity(name)
-        return self._memo.each(scope, texts, lambda missing: self.named(name).perplexities(missing))
+        return self._memo.each(scope, texts, lambda missing: self._model(name).perplexities(missing))
+
+    def _model(self, name: str) -> LanguageModel:
+        """Roles that name one model share its caps on rate and concurrency."""
+        if name not in self._loaded:
+            self._loaded[name] = load_model(name, self.options(name))
+        return self._loaded[name]

@@ -11,12 +11,18 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from ..core.errors import InputError
 from ..core.recipes import Aid, Retrieval
+from ..core.segments import MAX_SEGMENT_CHARACTERS
 from ..formats.text import read_text
 
 SETTINGS_FILE = "everglot.toml"
 DEFAULT_MODEL = "local/Qwen/Qwen3-1.7B"
 DEFAULT_SCORER = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_LEAVE_TRANSLATIONS_ALONE = {
+    *("teacher", "optimizer", "api_base", "endpoints", "chroma_url", "prices"),
+    *("concurrency", "timeout", "retries", "requests_per_minute", "tokens_per_minute"),
+    *("bad_cases_to_improve", "held_out_pairs"),
+}
 
 
 def _checked_address(address: str) -> str:
@@ -29,6 +35,8 @@ def _checked_address(address: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_checked_address)]
+Addresses = Address | Annotated[list[Address], Field(min_length=1)]
+"""One server, or several replicas of one model."""
 Name = Annotated[str, Field(min_length=1)]
 
 
@@ -50,6 +58,13 @@ class RecipeSettings(_Section):
     reuse: bool | None = None
 
 
+class Price(_Section):
+    """US dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+
 class Settings(_Section):
     source: str
     target: str
@@ -59,13 +74,18 @@ class Settings(_Section):
     scorer: Name | None = None
     draft_model: Name | None = None
     embedder: Name = DEFAULT_EMBEDDER
-    api_base: Address | None = None
-    endpoints: dict[str, Address] = {}
+    api_base: Addresses | None = None
+    endpoints: dict[str, Addresses] = {}
     chroma_url: Address | None = None
     concurrency: int = Field(16, ge=1, le=1024)
     timeout: float = Field(120, gt=0)
     retries: int = Field(4, ge=0, le=20)
     max_tokens: int | None = Field(None, ge=1)
+    context_tokens: int | None = Field(None, ge=1)
+    requests_per_minute: int | None = Field(None, ge=1)
+    tokens_per_minute: int | None = Field(None, ge=1)
+    prices: dict[str, Price] = {}
+    style: str = Field("", max_length=MAX_SEGMENT_CHARACTERS)
     seed: int = Field(0, ge=0)
     bad_cases_to_improve: int = Field(10, ge=1)
     held_out_pairs: int = Field(32, ge=1)
@@ -89,6 +109,10 @@ class Settings(_Section):
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from None
 
+    def of_translations(self) -> str:
+        """The settings that can change a translation, for the key of one that is kept."""
+        return self.model_dump_json(exclude=_LEAVE_TRANSLATIONS_ALONE)
+
     def write(self, folder: Path) -> None:
         """The models are always written, so that a new default never changes an existing project."""
         values = self.model_dump(mode="json", exclude_defaults=True) | {
@@ -100,7 +124,8 @@ class Settings(_Section):
 
 def _explained(error: ValidationError) -> str:
     first = error.errors()[0]
-    name = ".".join(map(str, first["loc"]))
+    # Where a setting has several forms, pydantic adds the form's type to the place.
+    name = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
     if first["type"] != "extra_forbidden":
         return f"Bad setting `{name}`: {first['msg'].removeprefix('Value error, ')}."
     if "key" in name.lower():

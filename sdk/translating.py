@@ -1,69 +1,127 @@
-"""A run of translation: batches through the pipeline, recorded as they finish, and learned from."""
+"""A run of translation: batches through the pipeline, recorded as they finish, and resumed if cut short."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Self
 
-from ..core.chat import Usage
 from ..core.errors import InputError
-from ..core.pairs import Origin, Pair, Side
 from ..core.progress import BATCH, batches
-from ..core.recipes import Method
-from ..core.translations import Translation, Via
+from ..core.recipes import Method, Recipe
+from ..core.segments import Segment, fingerprint
+from ..core.translations import Translation
+from .improving import improve_if_due
+from .learning import Filed, learn
 from .methods import recipe_for
 from .pipeline import Pipeline
+from .spending import Account
 from .workspace import Workspace
 
 # The paper learns after every sentence. Small batches come close, and still fill a model's batch.
 _PAPER_BATCH = 25
 
 
-@dataclass(frozen=True, slots=True)
-class Filed:
-    """How many new pairs and bad cases were stored."""
-
-    pairs: int = 0
-    bad_cases: int = 0
-
-
 class TranslationRun:
-    def __init__(self, workspace: Workspace, method: Method, reverse: bool) -> None:
+    """Use it in a `with` block that also delivers the results.
+
+    If the block does not end well, or a model gave no reply, a later run of the same segments pays only for
+    what is missing.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        segments: Sequence[Segment],
+        method: Method,
+        reverse: bool = False,
+        learn: bool = False,
+    ) -> None:
+        self._has_drafts = any(segment.draft for segment in segments)
+        if self._has_drafts and method is not Method.BEST:
+            raise InputError(f"The method {method} takes no drafts; only best does.")
+        self.segments = segments
+        self.filed = Filed()
         self._workspace = workspace
+        self._learn = learn
         self._track = workspace.track(method, reverse)
-        self._id: int | None = None
+        self._account = Account(workspace.record, "translate", self._track)
+        self._journal = workspace.record.journal
+        shape = workspace.roles.identity(self._track.model), workspace.settings.of_translations()
+        self._job = fingerprint(self._track, learn, shape, [fingerprint(each) for each in segments])
+        self._is_incomplete = False
 
-    def batches(self, count: int, learning: bool) -> Iterator[slice]:
-        is_paper = learning and self._track.method is Method.DAIL
-        return batches("Translating", count, _PAPER_BATCH if is_paper else BATCH)
+    def __enter__(self) -> Self:
+        self._journal.rename(self._ended_job(), self._job)
+        return self
 
-    def translate(self, sources: Sequence[str], drafts: Sequence[str] | None = None) -> list[Translation]:
-        """One batch, with the pool and the recipe as they stand now."""
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure:
+            return
+        if self._is_incomplete:
+            self._journal.rename(self._job, self._ended_job())
+        else:
+            self._journal.close(self._job)
+
+    def __iter__(self) -> Iterator[Translation]:
+        for batch in self.batches():
+            yield from self.translate(batch)
+            # Rewriting is part of the paper's method. `best` spends on experiments only when asked to.
+            if self._is_paper:
+                improve_if_due(self._workspace, self._track.method, self._track.reverse)
+
+    def batches(self) -> Iterator[slice]:
+        return batches("Translating", len(self.segments), _PAPER_BATCH if self._is_paper else BATCH)
+
+    def recipe(self) -> Recipe:
         knowledge = self._workspace.knowledge(self._track.reverse)
-        recipe = recipe_for(knowledge, self._track.method, has_drafts=drafts is not None)
-        translations = Pipeline(knowledge, recipe).run(sources, drafts)
-        runs = self._workspace.record.runs
-        self._id = self._id or runs.start("translate", self._track)
-        runs.note(self._id, sum((each.usage for each in translations), Usage()), translations)
-        return translations
+        return recipe_for(knowledge, self._track.method, self._has_drafts)
 
+    def translate(self, batch: slice) -> list[Translation]:
+        """One batch, with the pool and the recipe as they stand now."""
+        positions = range(len(self.segments))[batch]
+        done = self.finished(positions)
+        if todo := [position for position in positions if position not in done]:
+            pipeline = Pipeline(self._workspace.knowledge(self._track.reverse), self.recipe())
+            with self._workspace.spending.batch(self._account):
+                fresh = dict(zip(todo, pipeline.run([self.segments[i] for i in todo]), strict=True))
+                self.record(fresh)
+            done |= fresh
+        return [done[position] for position in positions]
 
-def check_drafts(sources: Sequence[str], drafts: Sequence[str], method: Method) -> None:
-    if method is not Method.BEST:
-        raise InputError(f"The method {method} takes no drafts; only best does.")
-    if len(drafts) != len(sources):
-        raise InputError(
-            f"There are {len(sources):,} segments but {len(drafts):,} drafts; they must be aligned."
-        )
+    def finished(self, positions: Sequence[int]) -> dict[int, Translation]:
+        """What an earlier run left, less the segments that a person has translated since."""
+        saved = self._journal.find(self._job, map(str, positions), Translation)
+        done = {int(position): translation for position, translation in saved.items()}
+        if not (done and self.recipe().reuse):
+            return done
+        pool = self._workspace.knowledge(self._track.reverse).pool
+        return {
+            position: translation
+            for position, translation in done.items()
+            if pool.human_translation(translation.source, self.segments[position].context)
+            in (None, translation.target)
+        }
 
+    def record(self, translations: Mapping[int, Translation], *, charge: bool = False) -> None:
+        """Save translations by position, and file them if learning. `charge` adds calls made elsewhere."""
+        record, run = self._workspace.record, self._account.run
+        with record.database.transaction():
+            record.runs.note(run, translations.values())
+            self._journal.keep(
+                self._job, {str(i): each for i, each in translations.items() if not each.error}
+            )
+            if charge:
+                for each in translations.values():
+                    record.runs.charge(run, each.usage)
+            if self._learn:
+                self.filed += learn(self._workspace, translations.values())
+        self._is_incomplete |= any(each.unanswered for each in translations.values())
 
-def learn(workspace: Workspace, translations: Iterable[Translation]) -> Filed:
-    """File what a fitted judge accepted as `self` pairs, and what it rejected as bad cases."""
-    record = workspace.record
-    pairs = bad_cases = 0
-    with record.database.transaction():
-        for each in translations:
-            if each.bad_case:
-                bad_cases += record.history.file_bad_cases([each.bad_case], each.reverse, each.model)
-            if each.via in (Via.MODEL, Via.REPAIR) and each.accepted and each.verdict and each.verdict.fitted:
-                pair = Pair(each.source, each.target, Origin.SELF, Side.SOURCE, each.model)
-                pairs += record.pairs.add([pair.reversed() if each.reverse else pair])
-    return Filed(pairs, bad_cases)
+    @property
+    def _is_paper(self) -> bool:
+        return self._learn and self._track.method is Method.DAIL
+
+    def _ended_job(self) -> str:
+        """A job that reached its last segment is resumed only while the project knows nothing new."""
+        record = self._workspace.record
+        current = record.history.current(self._track)
+        knowledge = self._workspace.knowledge(self._track.reverse)
+        return fingerprint(self._job, knowledge.state, current and current.version)

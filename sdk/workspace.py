@@ -11,6 +11,7 @@ from ..stores.memo import Memo
 from ..stores.record import RECORD_FILE, Record
 from .roles import Roles
 from .settings import Settings
+from .spending import Spending
 
 if TYPE_CHECKING:
     from ..core.languages import LanguagePair
@@ -31,6 +32,7 @@ class Workspace:
         self.settings = Settings.read(folder)
         self.record = Record(folder)
         self.record.check_languages(self.settings.source, self.settings.target)
+        self.spending = Spending(self.record)
         self._knowledge: dict[bool, Knowledge] = {}
 
     def track(self, method: Method, reverse: bool) -> Track:
@@ -61,7 +63,7 @@ class Workspace:
 
     @cached_property
     def roles(self) -> Roles:
-        return Roles(self.settings, self.memo)
+        return Roles(self.settings, self.memo, self.spending)
 
     @cached_property
     def vectors(self) -> "VectorIndex":

@@ -62,6 +62,9 @@ class History:
     def bad_case_count(self) -> int:
         return int(self._database.rows("SELECT count(*) FROM bad_cases")[0][0])
 
+    def unused_bad_case_count(self, track: Track) -> int:
+        return int(self._database.rows(f"SELECT count(*) {_UNUSED}", track.reverse, track.method)[0][0])
+
     def unused_bad_cases(self, track: Track) -> list[BadCase]:
         """Those that this method's optimizer has not seen yet, oldest first."""
         rows = self._database.rows(

@@ -79,7 +79,7 @@ class Pool:
     def by_length_ratio(self) -> list[Pair]:
         return _by_length_ratio([*self.trusted.by_length_ratio, *self.own()])
 
-    def human_translation(self, source: str) -> str | None:
+    def human_translation(self, source: str, context: str = "") -> str | None:
         """The newest one of this very segment."""
         for stored in self._table.with_text(source, self.side):
             if stored.origin is Origin.HUMAN and stored.id in self.pairs:

@@ -5,11 +5,14 @@ from pathlib import Path
 from ..core.errors import InputError
 from .database import Database
 from .history import History
+from .journal import Journal
 from .pair_table import PairTable
 from .runs import Runs
 
 RECORD_FILE = "record.sqlite"
-_MIGRATIONS = [Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")]
+_MIGRATIONS = [
+    path.read_text(encoding="utf-8") for path in sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+]
 
 
 class Record:
@@ -18,6 +21,7 @@ class Record:
         self.pairs = PairTable(self.database)
         self.history = History(self.database)
         self.runs = Runs(self.database)
+        self.journal = Journal(self.database)
 
     def check_languages(self, source: str, target: str) -> None:
         """The pairs are in the languages that the record began with; settings must not relabel them."""

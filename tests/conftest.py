@@ -4,12 +4,29 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from mock_server import MockServer
 
 from everglot import Project
 from everglot.cli import main
 from everglot.cli.demo import SAMPLE
+from everglot.models import embedder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embed_each_text_once():
+    """The real embedder, spared the same pool in every test."""
+    real, known = embedder.embed, {}
+
+    def embed(name, texts):
+        if new := [text for text in dict.fromkeys(texts) if (name, text) not in known]:
+            known.update(zip([(name, text) for text in new], real(name, new), strict=True))
+        return np.array([known[name, text] for text in texts])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(embedder, "embed", embed)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -61,9 +61,9 @@ def test_a_vllm_model_with_no_address_is_refused_before_any_call(make_project):
 
 def test_api_base_is_not_used_for_another_provider(make_project, server):
     roles = make_project(endpoints={"hosted_vllm/big": "http://127.0.0.1:1/v1"}).workspace.roles
-    assert roles.address("hosted_vllm/other") == server.url
-    assert roles.address("hosted_vllm/big") == "http://127.0.0.1:1/v1"
-    assert roles.address("anthropic/claude") is None
+    assert roles.addresses("hosted_vllm/other") == server.url
+    assert roles.addresses("hosted_vllm/big") == "http://127.0.0.1:1/v1"
+    assert roles.addresses("anthropic/claude") is None
 
 
 def test_a_prompt_that_is_too_long_loses_demonstrations_not_its_input(project, server, unseen):
@@ -75,9 +75,9 @@ def test_a_prompt_that_is_too_long_loses_demonstrations_not_its_input(project, s
 
 
 def test_the_translator_scores_text_if_it_can_and_else_the_default_scorer(make_project, server):
-    assert make_project().workspace.roles.scorer.name == "hosted_vllm/mock"
+    assert make_project().workspace.roles.scorer == "hosted_vllm/mock"
     server.can_score = False
-    assert make_project().workspace.roles.scorer.name == DEFAULT_SCORER
+    assert make_project().workspace.roles.scorer == DEFAULT_SCORER
 
 
 def test_an_openai_key_is_not_sent_to_a_vllm_server(project, server, unseen, monkeypatch):

@@ -9,9 +9,9 @@ from typing import Any
 import torch
 import transformers
 
-from ...core.chat import Message, Reply, Request
+from ...core.chat import Message, Reply, Request, Usage
 from ...core.errors import ModelError
-from ..base import LOCAL_PREFIX, SCORING_LEAD
+from ..base import LOCAL_PREFIX, SCORING_LEAD, OnReply
 from .engines import Engine, engine_for
 from .weights import fetch, load_network
 from .writing import Writing
@@ -56,14 +56,25 @@ class LocalModel:
         stops = [self._tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])]
         return frozenset(stop for stop in stops if stop is not None)
 
-    def complete(self, requests: Sequence[Request]) -> list[Reply]:
+    def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]:
         with self._lock, torch.inference_mode():
             writings = [self._start(request) for request in requests]
             self._engine.write([writing for writing in writings if writing.fits])
         too_long = Reply(
             error=f"The prompt does not fit the {self._context} tokens of {self.name}.", overflow=True
         )
-        return [writing.reply() if writing.fits else too_long for writing in writings]
+        replies = [writing.reply() if writing.fits else too_long for writing in writings]
+        if on_reply:
+            for position, reply in enumerate(replies):
+                on_reply(position, reply)
+        return replies
+
+    def most_usage(self, request: Request) -> Usage:
+        with self._lock:
+            return Usage(1, len(self.encode_chat(request.messages)), request.max_characters)
+
+    def price(self, usage: Usage) -> float:
+        return 0.0
 
     def perplexities(self, texts: Sequence[str]) -> list[float]:
         limit = min(self._context, _MAX_SCORED_TOKENS)
