@@ -20,7 +20,7 @@ from .phrases import TEACHER_WEIGHT
 from .spelling import is_spellable, learn_spellings
 from .vocabulary import SLOT_IDS, Reading, Vocabulary, likeness
 
-FORMAT = 7
+FORMAT = 8
 """Changes whenever a saved lexicon would be laid out or learned differently."""
 
 # Above one half, so that both directions must agree on a link.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 from anyascii import anyascii
 
+from ...core.placeholders import PLACEHOLDER_PATTERN
 from ...core.words import APOSTROPHES, SPACED_WORD, UNSPACED_WORD, fold
 
 BOUNDARY = ""
@@ -14,16 +15,8 @@ NUMBER = "0"
 PLACEHOLDER = "{}"
 STRAIGHT_QUOTES = frozenset("\"'")
 
-_PLACEHOLDER = "|".join(
-    (
-        r"(?:[a-zA-Z]{2,12}://|www\.)[!#-;=?-~]*[a-zA-Z0-9/=#]",
-        r"[a-zA-Z0-9._+\-]{1,64}+@[a-zA-Z0-9\-]+(?:\.[a-zA-Z0-9\-]+)+",
-        r"%(?:\d+\$|\(\w+\))?[\-+#0]?\d*(?:\.\d+)?(?:ll?|[hz])?[a-zA-Z@]|(?<!\d)%\d+|%%",
-        r"\{\{[^{}]{0,80}\}\}|[$%]?\{[^{}\s]{0,80}\}|\$[a-zA-Z_][a-zA-Z0-9_]*",
-        r"</?[a-zA-Z0-9][^<>]{0,500}>|&#?[a-zA-Z0-9]{1,10};|\\[nt]",
-        r"[a-zA-Z]++[0-9][a-zA-Z0-9]*",
-    )
-)
+# A code such as H5N1 is copied as a placeholder is, though a translator is free to change it.
+_PLACEHOLDER = rf"{PLACEHOLDER_PATTERN}|[a-zA-Z]++[0-9][a-zA-Z0-9]*"
 _NUMBER = r"\d+(?:[.,:]\d+)*"
 _APOSTROPHE = f"[{APOSTROPHES}]"
 _LAST_LETTER = r"\p{L}(?![\p{L}\p{M}])"
@@ -59,10 +52,10 @@ def split(text: str) -> list[str]:
 
 def read_token(piece: str) -> Token:
     text = piece.lstrip()
-    if text[:1].isdecimal():
-        key = NUMBER
-    elif _IS_PLACEHOLDER(text):
+    if _IS_PLACEHOLDER(text):
         key = PLACEHOLDER
+    elif text[:1].isdecimal():
+        key = NUMBER
     else:
         key = fold(text)
         # Folding would turn some signs into nothing, a number or a word: a lone joiner, ⁰, ™.

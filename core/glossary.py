@@ -1,0 +1,20 @@
+"""Glossary terms."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A word or phrase, and how it must be translated. Terms with one source are allowed synonyms."""
+
+    source: str
+    target: str
+    """The same as `source` for a term that must not be translated."""
+    note: str = ""
+
+    @property
+    def is_kept(self) -> bool:
+        return self.source == self.target
+
+    def reversed(self) -> "Term":
+        return Term(self.target, self.source, self.note)
