@@ -1,4 +1,4 @@
-"""Languages, by FLORES code, BCP 47 tag or English name."""
+"""Languages, by FLORES code, BCP 47 tag or English name; one that has no code, by any name."""
 
 import re
 from dataclasses import dataclass
@@ -8,37 +8,62 @@ import langcodes
 
 from .errors import InputError
 
-_LONGEST_LABEL = 40
+_LONGEST_LABEL = 60
+_OWN_NAME = "x-"
+"""Before a name, as in BCP 47's private tags, it says that the language has no code."""
+_FLORES_CODE = re.compile("[a-z]{3}_[A-Z][a-z]{3}")
+_LIKE_A_CODE = re.compile(r"([a-z]{2,3}|[A-Z]{2,3})(-.*)?|.*_.*")
+_UNCODED = re.compile(r"(q[a-t][a-z]|mis|und|art)([-_].*)?", re.IGNORECASE)
+# Files label these with a code that langcodes does not take for the same language.
+_USUAL_CODES = {"no": "nb", "pbt": "ps", "quy": "qu"}
+_LETTERS_PER_TYPO = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Language:
     code: str
-    """The FLORES form, such as fur_Latn."""
+    """The FLORES form, such as fur_Latn; for a language that has none, x- and its name."""
     name: str
     script: str
+    """Empty if it is not known."""
 
     @classmethod
     def named(cls, label: str) -> "Language":
-        tag = _tag(label)
-        if tag is None:
+        label = " ".join(label.split())
+        by_code, by_name = _coded(label), _named(label)
+        if label.istitle() and by_code and by_name and _base(by_code) != _base(by_name):
             raise InputError(
-                f"Unknown language {label!r}; use a code such as fur_Latn or fur, or an English name."
+                f"{label!r} may be the code of {by_code.language_name()} or the name of another language;"
+                f" write {by_code.to_alpha3()} or {by_name.to_alpha3()}."
             )
+        tag = by_code or by_name
+        if tag is None:
+            name = _own_name(label)
+            return cls(_OWN_NAME + name, name, "")
         script = langcodes.Language.make(script=tag.maximize().script)
         name = langcodes.Language.make(language=tag.language).language_name()
         # langcodes respells a few FLORES codes (tgl as fil), and an MT model would not know them then.
-        code = (
-            label if re.fullmatch("[a-z]{3}_[A-Z][a-z]{3}", label) else f"{tag.to_alpha3()}_{script.script}"
-        )
-        return cls(code, name, script.script_name())
+        code = label if _FLORES_CODE.fullmatch(label) else f"{tag.to_alpha3()}_{script.script}"
+        return cls(code, name.removesuffix(" (individual language)"), script.script_name())
+
+    @property
+    def tag(self) -> str:
+        """The BCP 47 form, for files that other tools read: en, fur, zh-Hant."""
+        if self.code.startswith(_OWN_NAME):
+            from anyascii import anyascii
+
+            return _OWN_NAME + "-".join(re.findall("[a-z0-9]{1,8}", anyascii(self.name).lower()))
+        tag = langcodes.Language.get(self.code).prefer_macrolanguage()
+        usual = tag.language != "zh" and tag.script == langcodes.Language.make(tag.language).maximize().script
+        return str(langcodes.Language.make(tag.language, territory=tag.territory) if usual else tag)
 
     def matches(self, label: str) -> bool:
-        """Whether a column heading or a file's suffix, such as EN-GB or English, means this language."""
-        bracketed = re.fullmatch(r"(.+)\((.+)\)\s*", label)
-        tag = _tag(label) or (_tag(bracketed[1]) or _tag(bracketed[2]) if bracketed else None)
-        own = langcodes.Language.get(self.code)
-        return tag is not None and tag.language == own.language and tag.script in (None, own.script)
+        """Whether a file's label, such as EN-GB, English or "English (en)", means this language."""
+        return self.closeness(label) > 0
+
+    def closeness(self, label: str) -> int:
+        """0 for another language. Of two labels that both match, the one that fits better scores more."""
+        return _closeness(self, label.strip()) if len(label) <= 2 * _LONGEST_LABEL else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,31 +76,99 @@ class LanguagePair:
 
 
 def is_language(label: str) -> bool:
-    return _tag(label) is not None
+    return bool(_coded(label) or _named(label))
 
 
 @lru_cache(maxsize=1024)
-def _tag(label: str) -> langcodes.Language | None:
-    label = label.strip()
+def _closeness(language: Language, label: str) -> int:
+    bracketed = re.fullmatch(r"(.+?)\s*[(\[](.+)[)\]]", label)
+    if bracketed and not is_language(label) and _letters(label) != _letters(language.name):
+        name, remark = bracketed.groups()
+        # "Chinese (zh-TW)" goes by its code, and "Portuguese (BR)" by its name.
+        named, coded = _named(name), _coded(remark)
+        is_finer = named and coded and _base(named) == _base(coded)
+        return _closeness(language, remark if is_finer or not is_language(name) else name) or (
+            0 if is_language(name) else _closeness(language, name)
+        )
+    if language.code.startswith(_OWN_NAME):
+        names = map(_letters, (language.name, language.code, language.tag))
+        return 2 if _letters(label) in names else int(bool(_UNCODED.fullmatch(label)))
+    own = langcodes.Language.get(language.code)
+    by_code = _coded(label)
+    tags = by_code, _named(label) if label.istitle() or not by_code else None
+    if not any(tags):
+        tags = None, _named(label, "und")  # As other languages call it: Furlan, Inglese.
+    return max(_fit(tag, own) if tag else 0 for tag in tags)
+
+
+def _fit(tag: langcodes.Language, own: langcodes.Language) -> int:
+    if _base(tag) != _base(own):
+        return 0
+    # Serbian is written in two scripts under one tag, but zh-TW rules out the usual one.
+    script, usual = tag.maximize().script, langcodes.Language.make(tag.language).maximize().script
+    if script != own.script and (tag.script or script != usual):
+        return 0
+    return 1 + 2 * (script == own.script) + (own.territory is not None and tag.territory == own.territory)
+
+
+def _base(tag: langcodes.Language) -> str | None:
+    code = tag.prefer_macrolanguage().language
+    return _USUAL_CODES.get(code or "", code)
+
+
+@lru_cache(maxsize=1024)
+def _coded(label: str) -> langcodes.Language | None:
     if not 2 <= len(label) <= _LONGEST_LABEL:
         return None
+    # A POSIX locale, as in gettext's catalogues: sr_RS@latin, pt_BR.UTF-8.
+    label = re.sub(r"(?i)\.utf-?8|@\w+$", "", re.sub(r"(_[A-Z]{2})?@latin$", "_Latn", label))
     try:
         tag = langcodes.Language.get(label.replace(" ", "_"))
-        if tag.language and langcodes.Language.make(language=tag.language, script=tag.script).is_valid():
-            tag.to_alpha3()
-            return tag
+        return tag if tag.language and tag.is_valid() and tag.to_alpha3() else None
     except (ValueError, LookupError):
-        pass
-    try:
-        tag = langcodes.find(label, language="en")
-    except LookupError:
         return None
+
+
+@lru_cache(maxsize=1024)
+def _named(label: str, called_in: str = "en") -> langcodes.Language | None:
+    def find(name: str) -> langcodes.Language | None:
+        try:
+            return langcodes.find(name, language=called_in)
+        except LookupError:
+            return None
+
+    if not 2 <= len(label) <= _LONGEST_LABEL or not label.isprintable():
+        return None
+    tag = find(label)
     # `find` also takes any phrase that merely starts with a name.
-    return tag if tag != _found(label.rpartition(" ")[0]) else None
+    return tag if tag and tag.language and tag != find(label.rpartition(" ")[0]) else None
 
 
-def _found(name: str) -> langcodes.Language | None:
-    try:
-        return langcodes.find(name, language="en")
-    except LookupError:
-        return None
+def _own_name(label: str) -> str:
+    """The name of a language that has no code, unless it looks like a slip for one that has."""
+    name = label.removeprefix(_OWN_NAME)
+    is_a_name = _letters(name) and name.isprintable() and len(name) <= _LONGEST_LABEL
+    if not is_a_name or (name == label and _LIKE_A_CODE.fullmatch(label)):
+        raise InputError(
+            f"Unknown language {label!r}; use a code such as fur_Latn or fur, or the language's name."
+        )
+    if name == label and (meant := _nearest_name(name)):
+        raise InputError(
+            f"Unknown language {label!r}; did you mean {meant}?"
+            f" For a language that has no code, write {_OWN_NAME + name!r}."
+        )
+    return name
+
+
+def _nearest_name(name: str) -> str | None:
+    from language_data.name_data import CODE_TO_NAMES
+    from rapidfuzz import distance, process
+
+    known = [names["en"] for code, names in CODE_TO_NAMES.items() if code.islower() and "en" in names]
+    typos = min(len(name) // _LETTERS_PER_TYPO, 2)
+    found = process.extractOne(name, known, scorer=distance.OSA.distance, processor=str.lower, score_cutoff=typos)
+    return found[0] if found else None
+
+
+def _letters(label: str) -> str:
+    return "".join(filter(str.isalnum, label.casefold()))

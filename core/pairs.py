@@ -1,7 +1,10 @@
 """Translation pairs, and where they came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from .segments import segment_key
 
 
 class Origin(StrEnum):
@@ -43,7 +46,17 @@ class Pair:
     model: str | None = None
     """The model that wrote the other side."""
     id: int = 0
+    context: str = ""
+    """What tells it from other uses of the same text, such as a catalogue's msgctxt."""
 
     def reversed(self) -> "Pair":
         original = self.original.other if self.original else None
         return replace(self, source=self.target, target=self.source, original=original)
+
+
+def serving(pairs: Sequence[Pair], context: str) -> list[Pair]:
+    """Of one source's pairs, newest first, those that hold in a context: its own, or all if they agree."""
+    if own := [pair for pair in pairs if pair.context == context]:
+        return own
+    newest = {pair.context: segment_key(pair.target) for pair in reversed(pairs)}
+    return list(pairs) if len(set(newest.values())) == 1 else []

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterable
 
 import regex
 
@@ -11,6 +12,8 @@ from .text import MAX_FILE_BYTES
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
+Cell = str | int | float | None
+MAX_CELLS = 20_000_000
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES = 200
@@ -20,8 +23,10 @@ csv.field_size_limit(MAX_FILE_BYTES)
 
 def read_rows(text: str, name: str) -> list[Row]:
     """The rows that hold anything, with their cells stripped."""
-    separator = _separator(text)
-    if separator == "\t" and not _is_quoted(text):
+    if max(map(text.count, _SEPARATORS)) > MAX_CELLS:
+        raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells; split it.")
+    separator = separator_of(text)
+    if separator == "\t" and not is_quoted(text):
         rows = list(enumerate((line.split("\t") for line in text.split("\n")), 1))
     else:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
@@ -29,11 +34,15 @@ def read_rows(text: str, name: str) -> list[Row]:
             rows = [(reader.line_num, cells) for cells in reader]
         except csv.Error as error:
             raise InputError(f"Line {reader.line_num} of {name} has broken quoting ({error}).") from None
-    stripped = [(number, [cell.strip() for cell in cells]) for number, cells in rows]
+    return filled(rows)
+
+
+def filled(rows: Iterable[Row]) -> list[Row]:
+    stripped = ((number, [cell.strip() for cell in cells]) for number, cells in rows)
     return [(number, cells) for number, cells in stripped if any(cells)]
 
 
-def _separator(text: str) -> str:
+def separator_of(text: str) -> str:
     """The one that cuts the most rows into one same number of columns. Prose holds no tabs, so those win."""
     sample = [line for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
 
@@ -46,7 +55,7 @@ def _separator(text: str) -> str:
     return max(_SEPARATORS, key=agreement)
 
 
-def _is_quoted(text: str) -> bool:
+def is_quoted(text: str) -> bool:
     """Whether a TSV's quotation marks are a spreadsheet's. In a corpus they belong to the sentences."""
     cell = rf'(?:{_QUOTED_CELL}|[^"\t\n]*+)'
     if not regex.fullmatch(rf"{cell}(?:[\t\n]{cell})*+", text):

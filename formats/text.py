@@ -4,12 +4,13 @@ import gzip
 import io
 import os
 import re
+import shutil
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import webencodings
 
@@ -18,15 +19,23 @@ from ..core.segments import checked_segment
 
 FilePath = str | os.PathLike[str]
 MAX_FILE_BYTES = 256 * 2**20
+MAX_LINES = 5_000_000
 STANDARD_INPUT = "-"
+_CHUNK_BYTES = 2**20
 # Not `str.splitlines`, which also splits at U+2028 and U+0085 and so shifts aligned files.
-_LINE_END = re.compile(r"\r*\n|\r")
+_LINE_END = re.compile(r"\r\r?\n|\r")
 
 
 def read_text(path: FilePath) -> str:
     """A UTF-8 file, or UTF-16 with a byte order mark, gzipped or not, with \\n for every line end."""
+    return decoded(read_bytes(path), path)
+
+
+def decoded(data: bytes, path: FilePath) -> str:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines; split it.")
     try:
-        text: str = webencodings.decode(_read_bytes(path), "utf-8", errors="strict")[0]
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path} is not UTF-8 text (line {line}); save it as UTF-8.") from None
@@ -54,25 +63,51 @@ def read_aligned(first: FilePath, second: FilePath) -> tuple[list[str], list[str
     return left[:common], right[:common]
 
 
-def _read_bytes(path: FilePath) -> bytes:
+def read_bytes(path: FilePath) -> bytes:
+    """A file or standard input, unpacked if it is gzipped."""
     try:
         if path == STANDARD_INPUT:
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            data = _read_to_limit(sys.stdin.buffer, path)
         else:
             with Path(path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-        if data.startswith(b"\x1f\x8b") and len(data) <= MAX_FILE_BYTES:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+                check_size(os.fstat(file.fileno()).st_size, path)
+                data = _read_to_limit(file, path)
+        if data.startswith(b"\x1f\x8b"):
+            return _read_to_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), path)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB; split it.")
     return data
+
+
+def check_size(size: int, path: FilePath) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB, unpacked; split it.")
+
+
+def suffix_of(path: FilePath) -> str:
+    """The suffix that names a file's format: .tmx for MEMORY.TMX.gz."""
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def _read_to_limit(file: BinaryIO | gzip.GzipFile, path: FilePath) -> bytes:
+    data = io.BytesIO()
+    while chunk := file.read(_CHUNK_BYTES):
+        check_size(data.tell() + len(chunk), path)
+        data.write(chunk)
+    return data.getvalue()
 
 
 @contextmanager
 def written_whole(path: FilePath) -> Iterator[TextIO]:
     """A text file that appears complete, or not at all."""
+    with written_whole_bytes(path) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="\n", write_through=True)
+        yield text
+        text.detach()
+
+
+@contextmanager
+def written_whole_bytes(path: FilePath) -> Iterator[BinaryIO]:
     final = Path(path)
     if final.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder.")
@@ -80,13 +115,18 @@ def written_whole(path: FilePath) -> Iterator[TextIO]:
     in_place = final.exists() and not final.is_file()
     partial = final if in_place else final.resolve().with_name(f".{final.name}.{os.getpid()}.partial")
     try:
-        file = partial.open("w", encoding="utf-8", newline="\n")
+        file = partial.open("wb")
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     try:
         with file:
             yield file
+            if not in_place:
+                file.flush()
+                os.fsync(file.fileno())
         if not in_place:
+            if final.exists():
+                shutil.copymode(final, partial)
             partial.replace(final.resolve())
     finally:
         if not in_place:

@@ -86,6 +86,9 @@ class Pool:
                 return self.pairs[stored.id].target
         return None
 
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._vectors.embed(texts)
+
     def similar(self, queries: Sequence[str], count: int, with_self: bool) -> list[list[Pair]]:
         """For each query, the pairs nearest by cosine similarity, nearest first."""
         sizes = {
