@@ -13,6 +13,7 @@ from ..core.pairs import Pair
 from ..core.recipes import Recipe, Retrieval
 from ..core.segments import fingerprint
 from ..stores.pool import Pool
+from .noise.sampling import sampled
 
 _BYTES_A_TOKEN = 3
 _SPARE_CANDIDATES = 5
@@ -29,6 +30,12 @@ class Retriever:
 
     def demonstrations(self, sources: Sequence[str]) -> list[list[Pair]]:
         """Each source's demonstrations, with the most relevant last, where it is nearest to the source."""
+        return sampled(self._pool, self._recipe, self._seed, sources, self._from)
+
+    def _from(self, pool: Pool, sources: Sequence[str]) -> list[list[Pair]]:
+        return Retriever(pool, self._recipe, self._seed)._retrieved(sources)
+
+    def _retrieved(self, sources: Sequence[str]) -> list[list[Pair]]:
         strategy = self._recipe.retrieval
         if not self._recipe.shots or not self._pool.pairs:
             return [[] for _ in sources]

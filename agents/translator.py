@@ -13,7 +13,7 @@ from ..core.recipes import Aid, Recipe
 from ..core.segments import Segment
 from ..core.verdicts import Reason
 from ..models import Completer
-from ..prompts import translation_prompt
+from ..prompts import frame, stop_marks, translation_prompt
 from .briefer import Brief, Briefer
 from .cleaning import clean_translation
 from .dspy_bridge import Shared, predict_with
@@ -43,6 +43,15 @@ class Translator(dspy.Module):  # type: ignore[misc]
         self._parts = _Parts(model, languages, briefer)
         self._recipe = recipe
         self.predict = dspy.Predict(dspy.Signature("source -> translation", recipe.instruction))
+        self._first_instruction = self.predict.signature.instructions
+
+    @property
+    def recipe(self) -> Recipe:
+        """With the instruction that an optimizer has set. An empty one, which DSPy fills in, stays empty."""
+        instruction = self.predict.signature.instructions
+        if not self._recipe.instruction and instruction == self._first_instruction:
+            return self._recipe
+        return replace(self._recipe, instruction=instruction)
 
     def forward(self, source: str) -> Any:
         def answer() -> dict[str, Any]:
@@ -69,7 +78,7 @@ class Translator(dspy.Module):  # type: ignore[misc]
         return cleaned
 
     def request(self, brief: Brief, faults: Sequence[Reason] = ()) -> Request:
-        recipe = replace(self._recipe, instruction=self.predict.signature.instructions)
+        recipe = self.recipe
         tuned = [
             (Segment(demo["source"]), demo["translation"])
             for demo in self.predict.demos
@@ -83,15 +92,29 @@ class Translator(dspy.Module):  # type: ignore[misc]
             max_characters=room * (_REASONING_ROOM_FACTOR if recipe.reasoning else 1),
             single_line=not recipe.reasoning and "\n" not in brief.segment.source,
             anchor=brief.anchor,
+            completion=recipe.completion,
+            stop=stop_marks(recipe, self._parts.languages, brief.segment.source) if recipe.completion else (),
+            beams=recipe.beams,
         )
 
     def _cleaned(self, brief: Brief, reply: Reply) -> Reply:
-        text = clean_translation(
-            reply.text, brief.segment.source, self._parts.languages, self._recipe.reasoning
-        )
+        recipe, languages, source = self._recipe, self._parts.languages, brief.segment.source
+        if recipe.completion:
+            reply = _up_to(stop_marks(recipe, languages, source), reply)
+        text = reply.text
+        if text.count(":") > source.count(":"):
+            text = text.lstrip().removeprefix(frame(recipe.template, recipe.prompt_language, languages).cue)
+        text = clean_translation(text, source, languages, recipe.reasoning)
         if self._recipe.aid is Aid.DRAFT_ONLY and brief.anchor and not reply.cut_off:
             text = without_deletions(brief.segment.draft, text)
         return replace(reply, text=text)
+
+
+def _up_to(stops: Sequence[str], reply: Reply) -> Reply:
+    """Not every server obeys `stop`. A reply that ran past one was whole, wherever it ended."""
+    text = reply.text.lstrip()
+    ends = [text.index(stop) for stop in stops if stop in text]
+    return replace(reply, text=text[: min(ends)], cut_off=False) if ends else reply
 
 
 def _with_half_the_demonstrations(brief: Brief) -> Brief:

@@ -1,5 +1,6 @@
 """What is sent to a model, and what comes back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,13 @@ Role = Literal["system", "user", "assistant"]
 class Message:
     role: Role
     content: str
+
+
+def as_text(messages: Sequence[Message]) -> str:
+    """A conversation as one text to continue: each answer follows its question, then a blank line."""
+    return "".join(
+        (" " if message.role == "assistant" else "\n\n") + message.content for message in messages
+    ).lstrip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +42,11 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     anchor: Anchor | None = None
+    completion: bool = False
+    """The model continues `as_text(messages)`, with no chat template."""
+    stop: tuple[str, ...] = ()
+    """A model that continues a text may be stopped once it has written one of these."""
+    beams: int = 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
-"""BLEU and chrF++ from sacrebleu, kept as per-sentence statistics so that they can be resampled."""
+"""Scores such as BLEU and chrF++, kept as per-sentence statistics so that they can be resampled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,20 +19,15 @@ _TOKENIZERS = {"Hans": "zh", "Hant": "zh"} | dict.fromkeys(
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    metric: Any
-    statistics: NDArray[np.int64]
+    statistics: NDArray[Any]
     """One row a sentence. Any sum of rows gives a corpus score."""
+    of: Callable[[NDArray[Any]], float]
+    """The score for a sum of rows."""
+    signature: str
 
     @property
     def value(self) -> float:
         return self.of(self.statistics.sum(axis=0))
-
-    @property
-    def signature(self) -> str:
-        return str(self.metric.get_signature())
-
-    def of(self, totals: NDArray[np.int64]) -> float:
-        return float(self.metric._compute_score_from_stats(totals.tolist()).score)
 
     def by_sentence(self) -> NDArray[np.float64]:
         return np.array([self.of(row) for row in self.statistics])
@@ -48,5 +43,15 @@ def bleu(outputs: Sequence[str], references: Sequence[str], language: Language) 
     return _score(BLEU(tokenize=tokenizer, force=True), outputs, references)
 
 
+def averaged(values: Sequence[float], signature: str) -> Score:
+    """For a metric such as COMET, whose corpus score is the mean of its sentence scores."""
+    return Score(np.array([(value, 1) for value in values]), lambda total: total[0] / total[1], signature)
+
+
 def _score(metric: Any, outputs: Sequence[str], references: Sequence[str]) -> Score:
-    return Score(metric, np.array(metric._extract_corpus_statistics(outputs, [references]), dtype=np.int64))
+    statistics = np.array(metric._extract_corpus_statistics(outputs, [references]), dtype=np.int64)
+    return Score(
+        statistics,
+        lambda totals: float(metric._compute_score_from_stats(totals.tolist()).score),
+        str(metric.get_signature()),
+    )

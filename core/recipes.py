@@ -1,10 +1,11 @@
 """Recipes: every choice that shapes a translation, as one value. A method is a named recipe."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
 from typing import Any
 
 from .errors import InputError
+from .noise import NOISE_RATIO, Sampling
 
 
 class Method(StrEnum):
@@ -49,6 +50,51 @@ class Aid(StrEnum):
         return self in (Aid.DRAFT, Aid.DRAFT_ONLY)
 
 
+class Template(StrEnum):
+    """`chat` gives each demonstration its own turns. A to F (Zhang et al. 2023) put all in one text."""
+
+    CHAT = "chat"
+    A = "A"
+    B = "B"
+    C = "C"
+    D = "D"
+    E = "E"
+    F = "F"
+
+
+class PromptLanguage(StrEnum):
+    ENGLISH = "en"
+    GERMAN = "de"
+    CHINESE = "zh"
+
+
+class Selection(StrEnum):
+    """The feature whose top-ranked pairs are the demonstrations (Zhang et al. 2023, section 3)."""
+
+    NONE = "none"
+    SOURCE_LENGTH = "source-length"
+    TARGET_LENGTH = "target-length"
+    LM_SCORE = "lm-score"
+    MT_SCORE = "mt-score"
+    JUDGE_SCORE = "judge-score"
+    SEM_SCORE = "sem-score"
+    CASE_SEM_SOURCE = "case-sem-source"
+    CASE_SEM_TARGET = "case-sem-target"
+    COMBINED = "combined"
+    """For noisy pools: SemScore less the very top, then LMScore, then length."""
+
+
+class Monolingual(StrEnum):
+    """How demonstrations are made from monolingual text (Zhang et al. 2023, section 4)."""
+
+    NONE = "none"
+    RANDOM_PAIRS = "random-pairs"
+    SOURCE_ONLY = "source-only"
+    TARGET_ONLY = "target-only"
+    FORWARD = "forward"
+    BACK = "back"
+
+
 @dataclass(frozen=True, slots=True)
 class Recipe:
     instruction: str
@@ -74,10 +120,31 @@ class Recipe:
     uses_glossary: bool = False
     style: str = ""
     """The project's own notes, which follow the instruction and are never rewritten."""
+    template: Template = Template.CHAT
+    line_break: bool = True
+    """Whether the request for the translation starts a line of its own."""
+    prompt_language: PromptLanguage = PromptLanguage.ENGLISH
+    completion: bool = False
+    """The model continues the prompt as plain text, as a base model must."""
+    beams: int = 1
+    selection: Selection = Selection.NONE
+    monolingual: Monolingual = Monolingual.NONE
+    """With `selection`, it takes the place of `retrieval`."""
+    demonstration_languages: str = ""
+    """Two codes with a space between, where the caller brings demonstrations of another language pair."""
+    pivot: bool = False
+    """Translate into English, and from there into the target."""
+    chunk_sentences: int = 0
+    """A segment of more sentences is translated in chunks of this many; with 0, whole."""
+    noise: Sampling = Sampling.CLEAN
+    """The demonstrations for input that looks noisy against the pool. Other input gets the pool's own."""
+    noise_ratio: float = NOISE_RATIO
+    """The share of their words that synthetic noise attacks."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Recipe":
-        return cls(**{**fields, "retrieval": Retrieval(fields["retrieval"]), "aid": Aid(fields["aid"])})
+    def from_json(cls, values: dict[str, Any]) -> "Recipe":
+        choices = {each.name: type(each.default) for each in fields(cls) if isinstance(each.default, StrEnum)}
+        return cls(**values | {name: kind(values[name]) for name, kind in choices.items() if name in values})

@@ -1,17 +1,19 @@
 """Filling the templates. Users' text enters only as values, so it is never read as a template."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
-from ..core.chat import Message
-from ..core.languages import LanguagePair
-from ..core.recipes import Recipe
+from ..core.chat import Message, as_text
+from ..core.languages import Language, LanguagePair
+from ..core.recipes import Recipe, Template
 from ..core.segments import Segment
 from ..core.translations import BadCase
 from ..core.verdicts import Reason
+from .templates import frame
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -36,7 +38,7 @@ class PastInstruction:
 
 
 def first_instruction(languages: LanguagePair) -> str:
-    return _render("instruction", languages)
+    return render("instruction", languages)
 
 
 def translation_prompt(
@@ -48,26 +50,59 @@ def translation_prompt(
 ) -> tuple[Message, ...]:
     """What changes from one segment to the next comes last, so that a prefix cache serves the rest."""
 
-    def turn(segment: Segment, reasoning: bool = False, faults: Sequence[Reason] = ()) -> Message:
-        named = [fault.description for fault in faults]
-        return Message(
-            "user",
-            _render("segment", languages, aid=recipe.aid, segment=segment, reasoning=reasoning, faults=named),
-        )
+    is_text = recipe.completion or recipe.template != Template.CHAT
 
-    messages = [
-        Message(
-            "system",
-            _render("system", languages, instruction=recipe.instruction, aid=recipe.aid, style=recipe.style),
+    def turn(
+        segment: Segment, pair: LanguagePair, reasoning: bool = False, faults: Sequence[Reason] = ()
+    ) -> str:
+        around = frame(recipe.template, recipe.prompt_language, pair)
+        text = render(
+            "segment",
+            pair,
+            aid=recipe.aid,
+            segment=segment,
+            reasoning=reasoning,
+            faults=[fault.description for fault in faults],
+            label=around.label,
+            cue=around.cue,
         )
-    ]
+        # In one running text, only the cue shows where an answer starts.
+        if text.endswith(f"\n{around.cue}") or (is_text and not reasoning):
+            return text.removesuffix(f"\n{around.cue}") + ("\n" if recipe.line_break else " ") + around.cue
+        return text
+
+    codes = recipe.demonstration_languages.split()
+    theirs = LanguagePair(*map(Language.named, codes)) if codes else languages
+    their_frame = frame(recipe.template, recipe.prompt_language, theirs)
+    turns: list[Message] = []
+    one_sided: list[str] = []
     for shown, target in demonstrations:
-        messages += [turn(shown), Message("assistant", target)]
-    return (*messages, turn(segment, recipe.reasoning, faults))
+        if shown.source and target:
+            turns += [Message("user", turn(shown, theirs)), Message("assistant", target)]
+        else:
+            one_sided.append(f"{their_frame.cue} {target}" if target else their_frame.label + shown.source)
+    turns.append(
+        Message("user", "\n\n".join([*one_sided, turn(segment, languages, recipe.reasoning, faults)]))
+    )
+    system = render("system", languages, instruction=recipe.instruction, aid=recipe.aid, style=recipe.style)
+    opening = [Message("system", system)] if system else []
+    return (*opening, Message("user", as_text(turns))) if is_text else (*opening, *turns)
+
+
+def stop_marks(recipe: Recipe, languages: LanguagePair, source: str) -> tuple[str, ...]:
+    """What shows that a model which continues the prompt has gone on past its translation."""
+    around = frame(recipe.template, recipe.prompt_language, languages)
+    label = around.label.strip()
+    if recipe.reasoning:
+        return (f"\n\n{label}",) if label else ()
+    breaks = max(map(len, re.findall("\n+", re.sub(r"[^\S\n]", "", source))), default=0)
+    # A source with a colon may itself spell the template's words, which are then to be translated.
+    words = () if ":" in source or "：" in source else (label, around.cue)
+    return ("\n" * (breaks + 1), *filter(None, words))
 
 
 def writer_instruction(languages: LanguagePair) -> str:
-    return _render("writer", languages)
+    return render("writer", languages)
 
 
 def rewrite_prompt(
@@ -78,10 +113,10 @@ def rewrite_prompt(
     max_words: int,
 ) -> tuple[Message, ...]:
     ascending = sorted(history, key=lambda past: (past.bleu or 0, past.chrf or 0))
-    text = _render("rewrite", languages, history=ascending, bad_cases=bad_cases, max_words=max_words)
+    text = render("rewrite", languages, history=ascending, bad_cases=bad_cases, max_words=max_words)
     return Message("system", task), Message("user", text)
 
 
-def _render(name: str, languages: LanguagePair, **values: object) -> str:
+def render(name: str, languages: LanguagePair, **values: object) -> str:
     template = _templates.get_template(f"{name}.jinja")
     return template.render(source=languages.source, target=languages.target, **values).strip()

@@ -1,0 +1,53 @@
+"""Test sets, and keeping a project from seeing them."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..core.errors import InputError
+from ..core.pairs import Pair, Side
+from ..core.segments import checked_segments, fingerprint
+
+if TYPE_CHECKING:
+    from ..sdk.knowledge import Knowledge
+
+_MOST_HELD_OUT = 0.25
+
+
+def checked_test_set(sources: Sequence[str], references: Sequence[str]) -> tuple[list[str], list[str]]:
+    if len(sources) != len(references):
+        raise InputError(f"There are {len(sources):,} sources but {len(references):,} references.")
+    rows = list(zip(checked_segments(sources), checked_segments(references, "Reference"), strict=True))
+    for number, (source, reference) in enumerate(rows, 1):
+        if bool(source) != bool(reference):
+            raise InputError(
+                f"Line {number} of the test set is blank on one side only; the sides must be aligned."
+            )
+    if not any(sources):
+        raise InputError("The test set is empty.")
+    return [source for source, _ in rows if source], [reference for _, reference in rows if reference]
+
+
+def sampled(pairs: Sequence[Pair], count: int, seed: object) -> list[Pair]:
+    """A seeded sample, human pairs first. A larger one starts with the smaller, in either direction."""
+    return sorted(
+        pairs, key=lambda pair: (-pair.origin.rank, fingerprint(seed, *sorted((pair.source, pair.target))))
+    )[:count]
+
+
+def held_out_count(knowledge: "Knowledge", wanted: int) -> int:
+    """How many pairs the pool can spare."""
+    if count := min(wanted, int(_MOST_HELD_OUT * len(knowledge.pool.trusted.pairs))):
+        return count
+    raise InputError("The project has too few pairs to hold some out; add pairs, or give a test set.")
+
+
+def blinded(knowledge: "Knowledge", sources: Sequence[str], references: Sequence[str]) -> "Knowledge":
+    """Without the pairs and monolingual text that hold a test sentence, or a near copy of one."""
+    from ..core.near_copies import near_copies
+    from ..sdk.proving_ground import leaking_pairs
+
+    texts = []
+    for side, tested in ((Side.SOURCE, sources), (Side.TARGET, references)):
+        known = knowledge.monolingual(side)
+        texts += [text for text, leaks in zip(known, near_copies(known, tested), strict=True) if leaks]
+    return knowledge.without(leaking_pairs(knowledge.pool, sources, references), texts)
