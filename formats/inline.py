@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Generic, Literal, TypeVar
 
+from .document import UnfitError
 from .xml import Element, local_name
 
 T = TypeVar("T")
@@ -37,6 +38,24 @@ def tokenized(parts: Sequence[str | Code[T]]) -> tuple[str, dict[str, Code[T]]]:
             pairs[code.pair] = next(numbers)
         code.token = code.role.format(next(numbers) if code.role == ALONE else pairs[code.pair])
     return _text(parts), {code.token: code for code in codes}
+
+
+def detokenized(
+    target: str,
+    source: str,
+    codes: Mapping[str, Code[T]],
+    markup: Callable[[Code[T]], str],
+    escaped: Callable[[str], str],
+) -> str:
+    """A translation of `source` with markup for its tokens. Raises UnfitError unless all are in order."""
+    theirs, ours = ([token for token in TOKEN.findall(text) if token in codes] for text in (source, target))
+    halves = [token for token in ours if codes[token].role != ALONE]
+    # Pairs that overlap in the source, as formatting may, must keep their very order.
+    is_in_order = _is_nested(halves) or halves == [token for token in theirs if codes[token].role != ALONE]
+    if sorted(theirs) != sorted(ours) or not is_in_order:
+        raise UnfitError("The translation does not keep the source's inline tags.")
+    pieces = re.split(f"({TOKEN.pattern})", target)
+    return "".join(markup(codes[piece]) if piece in codes else escaped(piece) for piece in pieces)
 
 
 def tokenized_element(element: Element) -> tuple[str, dict[str, Code[Element]]]:
@@ -82,6 +101,16 @@ def _paired(parts: Sequence[str | Code[T]]) -> list[Code[T]]:
             opening.role, code.role = OPENS, CLOSES
             opening.pair = code.pair = position
     return codes
+
+
+def _is_nested(halves: Sequence[str]) -> bool:
+    opened = []
+    for token in halves:
+        if not token.startswith("</"):
+            opened.append(token)
+        elif not opened or opened.pop() != token.replace("/", ""):
+            return False
+    return True
 
 
 def _free_numbers(parts: Sequence[str | Code[T]], first: int = 1) -> Iterator[int]:
