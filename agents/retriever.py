@@ -32,6 +32,12 @@ class Retriever:
         """Each source's demonstrations, with the most relevant last, where it is nearest to the source."""
         return sampled(self._pool, self._recipe, self._seed, sources, self._from)
 
+    def fitting(self, ranked: Iterable[Pair]) -> list[Pair]:
+        """The first of pairs ranked elsewhere that fit the shots and the token budget, the best last."""
+        selection = _Selection(None, self._recipe.token_budget, distinct=False)
+        selection.fill(ranked, self._recipe.shots)
+        return selection.pairs[::-1]
+
     def _from(self, pool: Pool, sources: Sequence[str]) -> list[list[Pair]]:
         return Retriever(pool, self._recipe, self._seed)._retrieved(sources)
 
@@ -93,9 +99,9 @@ class Retriever:
 
 
 class _Selection:
-    def __init__(self, source: str, token_budget: int, distinct: bool) -> None:
+    def __init__(self, source: str | None, token_budget: int, distinct: bool) -> None:
         self.pairs: list[Pair] = []
-        self._source = outline(source)
+        self._source = [] if source is None else [outline(source)]
         self._bytes_left = token_budget * _BYTES_A_TOKEN
         self._distinct = distinct
         self._outlines: list[str] = []
@@ -108,7 +114,7 @@ class _Selection:
                 continue
             shape = outline(pair.source)
             # Shown its own earlier answer, a model only repeats it.
-            is_echo = not pair.origin.trusted and is_near_copy(shape, [self._source])
+            is_echo = not pair.origin.trusted and is_near_copy(shape, self._source)
             if is_echo or (self._distinct and is_near_copy(shape, self._outlines)):
                 continue
             self.pairs.append(pair)

@@ -82,3 +82,5 @@ class Reply:
     """Why there is no reply. It says nothing about the model's skill, so it is never a bad case."""
     overflow: bool = False
     """The error is that the prompt does not fit the model's context."""
+    refused: bool = False
+    """The provider or the model declined, and said so in a field of its own. There is no text."""

@@ -131,7 +131,7 @@ class Recipe:
     monolingual: Monolingual = Monolingual.NONE
     """With `selection`, it takes the place of `retrieval`."""
     demonstration_languages: str = ""
-    """Two codes with a space between, where the caller brings demonstrations of another language pair."""
+    """As fra_Latn>eng_Latn, where the caller brings demonstrations of another language pair."""
     pivot: bool = False
     """Translate into English, and from there into the target."""
     chunk_sentences: int = 0

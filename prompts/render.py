@@ -13,6 +13,7 @@ from ..core.recipes import Recipe, Template
 from ..core.segments import Segment
 from ..core.translations import BadCase
 from ..core.verdicts import Reason
+from .framing import GLOBALS
 from .templates import frame
 
 _templates = jinja2.Environment(
@@ -28,6 +29,7 @@ def _quoted(text: str) -> str:
 
 
 _templates.filters["quoted"] = _quoted
+_templates.globals.update(GLOBALS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +54,8 @@ def translation_prompt(
 
     is_text = recipe.completion or recipe.template != Template.CHAT
 
-    def turn(
-        segment: Segment, pair: LanguagePair, reasoning: bool = False, faults: Sequence[Reason] = ()
-    ) -> str:
+    def turn(segment: Segment, pair: LanguagePair, is_last: bool = False) -> str:
+        reasoning = is_last and recipe.reasoning
         around = frame(recipe.template, recipe.prompt_language, pair)
         text = render(
             "segment",
@@ -62,7 +63,8 @@ def translation_prompt(
             aid=recipe.aid,
             segment=segment,
             reasoning=reasoning,
-            faults=[fault.description for fault in faults],
+            faults=[fault.description for fault in faults if is_last],
+            is_last=is_last,
             label=around.label,
             cue=around.cue,
         )
@@ -71,8 +73,8 @@ def translation_prompt(
             return text.removesuffix(f"\n{around.cue}") + ("\n" if recipe.line_break else " ") + around.cue
         return text
 
-    codes = recipe.demonstration_languages.split()
-    theirs = LanguagePair(*map(Language.named, codes)) if codes else languages
+    codes = recipe.demonstration_languages
+    theirs = LanguagePair(*map(Language.named, codes.split(">"))) if codes else languages
     their_frame = frame(recipe.template, recipe.prompt_language, theirs)
     turns: list[Message] = []
     one_sided: list[str] = []
@@ -81,9 +83,7 @@ def translation_prompt(
             turns += [Message("user", turn(shown, theirs)), Message("assistant", target)]
         else:
             one_sided.append(f"{their_frame.cue} {target}" if target else their_frame.label + shown.source)
-    turns.append(
-        Message("user", "\n\n".join([*one_sided, turn(segment, languages, recipe.reasoning, faults)]))
-    )
+    turns.append(Message("user", "\n\n".join([*one_sided, turn(segment, languages, is_last=True)])))
     system = render("system", languages, instruction=recipe.instruction, aid=recipe.aid, style=recipe.style)
     opening = [Message("system", system)] if system else []
     return (*opening, Message("user", as_text(turns))) if is_text else (*opening, *turns)
@@ -119,4 +119,6 @@ def rewrite_prompt(
 
 def render(name: str, languages: LanguagePair, **values: object) -> str:
     template = _templates.get_template(f"{name}.jinja")
-    return template.render(source=languages.source, target=languages.target, **values).strip()
+    return template.render(
+        languages=languages, source=languages.source, target=languages.target, **values
+    ).strip()

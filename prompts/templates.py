@@ -37,7 +37,7 @@ class Frame:
 def frame(template: Template, language: PromptLanguage, languages: LanguagePair) -> Frame:
     source, target = (
         each.name
-        if language == PromptLanguage.ENGLISH
+        if language == PromptLanguage.ENGLISH or not each.script
         else langcodes.Language.get(each.code).language_name(language)
         for each in (languages.source, languages.target)
     )

@@ -8,10 +8,13 @@ from tabulate import tabulate
 
 from ..core.chat import Usage
 from ..core.languages import LanguagePair
-from ..core.metrics import Score, bleu, chrf
+from ..core.metrics import Score
 from ..core.recipes import Method
-from ..core.significance import RESAMPLES, Difference, paired_bootstrap
+from ..core.significance import RESAMPLES, Difference, estimate, paired_bootstrap
 from ..core.translations import Translation
+from .tables import Row, Table, paragraph
+
+_METRICS = {"bleu": "BLEU", "chrf": "chrF++", "comet": "COMET"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Result:
     bleu_gain: Difference | None
     chrf_gain: Difference | None
     """With `bleu_gain`, over the first method, which itself has None."""
+    comet: Score | None = None
+    comet_gain: Difference | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,33 +64,14 @@ class Comparison:
     withheld_pairs: int
     """Pairs that were hidden from every method because they hold a test sentence or a near copy."""
 
-    @classmethod
-    def of(
-        cls,
-        runs: Sequence[Run],
-        sources: Sequence[str],
-        references: Sequence[str],
-        languages: LanguagePair,
-        model: str,
-        withheld_pairs: int,
-    ) -> "Comparison":
-        results: dict[str, Result] = {}
-        for run in runs:
-            scores = bleu(run.outputs, references, languages.target), chrf(run.outputs, references)
-            if first := results.get(runs[0].method):
-                gains = paired_bootstrap(scores[0], first.bleu), paired_bootstrap(scores[1], first.chrf)
-                results[run.method] = Result(run, *scores, *gains)
-            else:
-                results[run.method] = Result(run, *scores, None, None)
-        return cls(results, chrf(sources, references).value, languages, model, len(sources), withheld_pairs)
-
     def __getitem__(self, method: str) -> Result:
         return self.results[method]
 
     @property
     def signatures(self) -> dict[str, str]:
         first = next(iter(self.results.values()))
-        return {"bleu": first.bleu.signature, "chrf": first.chrf.signature}
+        scores = {"bleu": first.bleu, "chrf": first.chrf, "comet": first.comet}
+        return {name: score.signature for name, score in scores.items() if score}
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -111,19 +97,44 @@ class Comparison:
                     "bad_cases": each.run.bad_cases,
                     "instructions": each.run.instructions,
                 }
+                | (
+                    {"comet": each.comet.value, "comet_gain": each.comet_gain and asdict(each.comet_gain)}
+                    if each.comet
+                    else {}
+                )
                 for each in self.results.values()
             ],
         }
 
-    def __repr__(self) -> str:
-        headings = ["Method", "Mode", "BLEU", "p", "chrF++", "Gain [95%]", "p", "Tokens", "Seconds"]
-        table = tabulate(
-            list(map(_row, self.results.values())), headings, tablefmt="github", disable_numparse=True
-        )
-        return "\n\n".join([self._title(), table, "\n".join(self._notes())])
+    def to_frame(self) -> Any:
+        """A pandas frame, with a row for each method."""
+        return self._table().to_frame()
 
-    def _repr_markdown_(self) -> str:
-        return "\n\n".join([self._title(), repr(self).split("\n\n")[1], *self._notes()])
+    def plot(self) -> Any:
+        """A matplotlib figure of each method's chrF++, with its 95% interval."""
+        return self._table().plot()
+
+    def __repr__(self) -> str:
+        return "\n\n".join([self._title(), self._grid("github"), "\n".join(self._notes())])
+
+    def _repr_html_(self) -> str:
+        return "".join([paragraph(self._title(), "h4"), self._grid("html"), *map(paragraph, self._notes())])
+
+    def _grid(self, form: str) -> str:
+        headings = ["Method", "Mode", "BLEU", "p", "chrF++", "Gain [95%]", "p", "Tokens", "Seconds"]
+        headings += ["COMET", "p"] * ("comet" in self.signatures)
+        return str(tabulate(list(map(_row, self.results.values())), headings, form, disable_numparse=True))
+
+    def _table(self) -> Table:
+        rows: list[Row] = [
+            {"Method": each.run.method.value, "Mode": each.run.mode, "chrF++": estimate([each.chrf])}
+            | {"Gain": each.chrf_gain, "p": each.chrf_gain and each.chrf_gain.p_value}
+            | {"BLEU": estimate([each.bleu])}
+            | ({"COMET": estimate([each.comet])} if each.comet else {})
+            | {"Tokens": each.run.usage.tokens, "Seconds": each.run.seconds, "Sentences": self.sentences}
+            for each in self.results.values()
+        ]
+        return Table(self._title(), rows)
 
     def _title(self) -> str:
         source, target = self.languages.source.code, self.languages.target.code
@@ -147,7 +158,24 @@ class Comparison:
                 notes.append(
                     f"{run.method} got no reply for {run.unanswered:,} sentences, which are scored as empty."
                 )
-        return [*notes, f"BLEU: {self.signatures['bleu']}", f"chrF++: {self.signatures['chrf']}"]
+        return [*notes, *(f"{_METRICS[name]}: {signature}" for name, signature in self.signatures.items())]
+
+
+def compared(runs: Sequence[Run], scores: Sequence[dict[str, Score]]) -> dict[str, Result]:
+    """Each run's result, with its gains over the first."""
+    results = {}
+    for run, found in zip(runs, scores, strict=True):
+        gains = {name: paired_bootstrap(found[name], scores[0][name]) for name in found if results}
+        results[run.method] = Result(
+            run,
+            found["BLEU"],
+            found["chrF++"],
+            gains.get("BLEU"),
+            gains.get("chrF++"),
+            found.get("COMET"),
+            gains.get("COMET"),
+        )
+    return results
 
 
 def _row(result: Result) -> list[str]:
@@ -165,4 +193,5 @@ def _row(result: Result) -> list[str]:
         p_value(result.chrf_gain),
         f"{run.usage.tokens:,}",
         f"{run.seconds:.0f}",
+        *([f"{result.comet.value:.1f}", p_value(result.comet_gain)] if result.comet else []),
     ]

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ..core.chat import Usage
-from ..core.errors import InputError
 from ..core.progress import batches
 from ..core.recipes import Method
-from ..core.segments import checked_segments
+from ..models.comet import check_installed
 from ..sdk.project import Project
+from .held_out import blinded, checked_test_set
 
 if TYPE_CHECKING:
     from ..sdk.knowledge import Knowledge
@@ -30,43 +30,43 @@ def evaluate(
     methods: Sequence[str] | None = None,
     reverse: bool = False,
     online: bool = False,
+    comet: bool = False,
 ) -> "Comparison":
     """Score each method's translations of `sources`: all methods by default. The first is the baseline.
 
     With `online`, `dail` and `best` learn as they translate, each on a throwaway copy of the project.
     """
-    from ..sdk.proving_ground import leaking_pairs
-    from .comparison import Comparison
+    from ..core.metrics import chrf
+    from .comparison import Comparison, compared
+    from .scoring import scores
 
-    sources, references = _test_set(sources, references)
+    if comet:
+        check_installed()
+    sources, references = checked_test_set(sources, references)
     knowledge = project.workspace.knowledge(reverse)
     usable = [method for method in Method if method is not Method.DRAFT or knowledge.pool.trusted.pairs]
     named = list(
         dict.fromkeys(map(Method.named, [methods] if isinstance(methods, str) else methods or usable))
     )
-    leaks = leaking_pairs(knowledge.pool, sources, references)
-    blind = knowledge.without(leaks)
-    runs = [
-        _online(project, leaks, method, reverse, sources)
-        if online and method in _LEARNERS
-        else _frozen(blind, method, sources)
-        for method in named
-    ]
-    return Comparison.of(runs, sources, references, knowledge.languages, project.settings.model, len(leaks))
-
-
-def _test_set(sources: Sequence[str], references: Sequence[str]) -> tuple[list[str], list[str]]:
-    if len(sources) != len(references):
-        raise InputError(f"There are {len(sources):,} sources but {len(references):,} references.")
-    rows = list(zip(checked_segments(sources), checked_segments(references, "Reference"), strict=True))
-    for number, (source, reference) in enumerate(rows, 1):
-        if bool(source) != bool(reference):
-            raise InputError(
-                f"Line {number} of the test set is blank on one side only; the sides must be aligned."
-            )
-    if not any(sources):
-        raise InputError("The test set is empty.")
-    return [source for source, _ in rows if source], [reference for _, reference in rows if reference]
+    blind = blinded(knowledge, sources, references)
+    leaks = knowledge.pool.pairs.keys() - blind.pool.pairs.keys()
+    # Replies are saved until all methods are done, so an evaluation that is cut short pays for none twice.
+    with project.workspace.spending.batch(None):
+        runs = [
+            online_run(project, leaks, method, reverse, sources)
+            if online and method in _LEARNERS
+            else _frozen(blind, method, sources)
+            for method in named
+        ]
+        languages = knowledge.languages
+        found = [
+            scores(project.workspace, sources, run.outputs, references, languages.target, comet)
+            for run in runs
+        ]
+    copy_chrf = chrf(sources, references).value
+    return Comparison(
+        compared(runs, found), copy_chrf, languages, project.settings.model, len(sources), len(leaks)
+    )
 
 
 def _frozen(knowledge: "Knowledge", method: Method, sources: Sequence[str]) -> "Run":
@@ -84,12 +84,12 @@ def _frozen(knowledge: "Knowledge", method: Method, sources: Sequence[str]) -> "
     return Run(method, False, translations, usage, time.perf_counter() - started)
 
 
-def _online(
+def online_run(
     project: Project, leaks: set[int], method: Method, reverse: bool, sources: Sequence[str]
 ) -> "Run":
     from .comparison import Run
 
-    with _throwaway_copy(project) as copy:
+    with throwaway_copy(project) as copy:
         copy.workspace.record.pairs.retire(leaks)
         before, started = copy.status(), time.perf_counter()
         translations = copy.translate(sources, method=method, reverse=reverse, learn=True)
@@ -108,7 +108,7 @@ def _online(
 
 
 @contextmanager
-def _throwaway_copy(project: Project) -> Iterator[Project]:
+def throwaway_copy(project: Project) -> Iterator[Project]:
     with TemporaryDirectory(prefix="everglot-") as folder:
         project.workspace.copy_to(Path(folder))
         with Project(folder) as copy:

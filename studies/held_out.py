@@ -10,8 +10,6 @@ from ..core.segments import checked_segments, fingerprint
 if TYPE_CHECKING:
     from ..sdk.knowledge import Knowledge
 
-_MOST_HELD_OUT = 0.25
-
 
 def checked_test_set(sources: Sequence[str], references: Sequence[str]) -> tuple[list[str], list[str]]:
     if len(sources) != len(references):
@@ -36,9 +34,19 @@ def sampled(pairs: Sequence[Pair], count: int, seed: object) -> list[Pair]:
 
 def held_out_count(knowledge: "Knowledge", wanted: int) -> int:
     """How many pairs the pool can spare."""
-    if count := min(wanted, int(_MOST_HELD_OUT * len(knowledge.pool.trusted.pairs))):
+    from ..sdk.proving_ground import MOST_HELD_OUT
+
+    if count := min(wanted, int(MOST_HELD_OUT * len(knowledge.pool.trusted.pairs))):
         return count
     raise InputError("The project has too few pairs to hold some out; add pairs, or give a test set.")
+
+
+def unseen(pairs: Sequence[Pair], tested: Sequence[str]) -> list[Pair]:
+    """Those of some pairs from outside the pool that hold no test sentence or near copy, on either side."""
+    from ..core.near_copies import near_copies
+
+    sides = (near_copies([getattr(pair, side) for pair in pairs], tested) for side in Side)
+    return [pair for pair, *leaks in zip(pairs, *sides, strict=True) if not any(leaks)]
 
 
 def blinded(knowledge: "Knowledge", sources: Sequence[str], references: Sequence[str]) -> "Knowledge":

@@ -15,10 +15,11 @@ from ..prompts import first_instruction
 from ..sdk.knowledge import Knowledge
 from ..sdk.pipeline import Pipeline
 from ..sdk.project import Project
+from ..sdk.workspace import Workspace
 from .held_out import blinded, sampled
 from .options import StudyOptions
 from .scoring import scores
-from .tables import Row
+from .tables import Row, described
 from .trials import Trial
 
 _PROMPT_PARTS = {"template", "line_break", "prompt_language", "completion", "beams"}
@@ -36,14 +37,20 @@ class Lab:
     """All that were run, to be saved."""
     notes: list[str] = field(default_factory=list)
     """What a reader of the tables must know."""
+    host: Project | None = None
+    """The project whose model is studied, where `project` only lends its pairs."""
 
     @property
     def seed(self) -> int:
-        return self.project.settings.seed if self.options.seed is None else self.options.seed
+        return self._host.settings.seed if self.options.seed is None else self.options.seed
 
     @property
     def languages(self) -> LanguagePair:
         return self.project.workspace.languages.turned(self.reverse)
+
+    @property
+    def _host(self) -> Project:
+        return self.host or self.project
 
     @cached_property
     def knowledge(self) -> Knowledge:
@@ -57,7 +64,7 @@ class Lab:
         """Zero-shot, but for the changes. Templates A to F carry no instruction, as in their paper."""
         fixed, asked = (
             each.model_dump(include=_PROMPT_PARTS, exclude_none=True)
-            for each in (self.project.settings.recipe, self.options)
+            for each in (self._host.settings.recipe, self.options)
         )
         parts = fixed | asked | changes
         is_chat = parts.get("template", Template.CHAT) == Template.CHAT
@@ -111,14 +118,20 @@ class Lab:
         """Score outputs and keep them with the study's trials."""
         sources, references = sources or self.sources, references or self.references
         found = scores(
-            self.project.workspace, sources, outputs, references, self.languages.target, self.options.comet
+            self._host.workspace, sources, outputs, references, self.languages.target, self.options.comet
         )
         self.trials.append(Trial(setting, sources, references, outputs, found, **details))
         return self.trials[-1]
 
     def kept(self, key: object, compute: Callable[[], Any]) -> Any:
         """The JSON value of a costly step, worked out once for this model, pool, settings and test set."""
-        scope = _conditions(self.knowledge), self.seed, self.sources, self.references, key
+        scope = (
+            _conditions(self.project.workspace, self.knowledge),
+            self.seed,
+            self.sources,
+            self.references,
+            key,
+        )
         with self.project.workspace.spending.batch(None):
             return self.project.workspace.memo.one(scope, compute)
 
@@ -126,7 +139,8 @@ class Lab:
         self, setting: Row, recipe: Recipe, tasks: Sequence[Task], knowledge: Knowledge
     ) -> list[tuple[str, int] | None]:
         """Each task's output and tokens; None, which is not kept, where the model gave no reply."""
-        workspace, pipeline = knowledge.workspace, Pipeline(knowledge, recipe, judged=False)
+        workspace = self._host.workspace
+        pipeline = Pipeline(knowledge, recipe, judged=False, model=workspace.roles.translator)
         errors: list[str] = []
 
         def translate(missing: Sequence[Task]) -> list[tuple[str, int] | None]:
@@ -137,8 +151,8 @@ class Lab:
                 None if each.unanswered else (each.scored_text, each.usage.tokens) for each in translations
             ]
 
-        results, scope = [], fingerprint(_conditions(knowledge), recipe)
-        for batch in batches(", ".join(f"{name} {value}" for name, value in setting.items()), len(tasks)):
+        results, scope = [], fingerprint(_conditions(workspace, knowledge), recipe)
+        for batch in batches(described(setting), len(tasks)):
             with workspace.spending.batch(None):
                 results += workspace.memo.each(scope, tasks[batch], translate)
             if not any(results):
@@ -146,11 +160,10 @@ class Lab:
         return results
 
 
-def _conditions(knowledge: Knowledge) -> object:
+def _conditions(workspace: Workspace, knowledge: Knowledge) -> object:
     """All that a translation depends on, beside its recipe."""
-    workspace = knowledge.workspace
     settings = workspace.settings
     names = settings.model, settings.scorer, settings.draft_model, settings.teacher, settings.optimizer
     models = [workspace.roles.identity(name) for name in names if name]
     own = [(pair.source, pair.target) for pair in knowledge.pool.own()]
-    return "study", models, settings.of_translations(), knowledge.reverse, knowledge.state, own
+    return "study", models, settings.of_translations(), knowledge.languages, knowledge.state, own

@@ -26,6 +26,7 @@ Several = Annotated[
 """One value, a list, or a text with commas between them."""
 Count = Annotated[int, Field(ge=1, le=100_000)]
 Shots = Annotated[int, Field(ge=1, le=1000)]
+ShotsOrNone = Annotated[int, Field(ge=0, le=1000)]
 Beams = Annotated[int, Field(ge=1, le=16)]
 
 

@@ -84,6 +84,10 @@ class Table:
         return paragraph(self.title, "h4") + self.grid("html")
 
 
+def described(setting: Row) -> str:
+    return ", ".join(f"{name.lower()} {_text(name, cell)}" for name, cell in setting.items())
+
+
 def paragraph(text: str, tag: str = "p") -> str:
     return f'<{tag} dir="auto">{escape(text)}</{tag}>'
 

@@ -5,6 +5,7 @@ words, and of the lexicon's other candidates, lets it depart from them only wher
 """
 
 from collections.abc import Collection
+from copy import copy
 from typing import Any
 
 import torch
@@ -33,6 +34,11 @@ class AnchorBias:
         self._on_draft = True
         self._alternatives = [encode(f" {text}") for text in anchor.alternatives]
         self._begun: list[list[int]] = []
+
+    def fork(self) -> "AnchorBias":
+        twin = copy(self)
+        twin._unused = list(self._unused)
+        return twin
 
     def apply(self, logits: torch.Tensor) -> torch.Tensor:
         plausible = [rest[0] for rest in (*self._alternatives, *self._begun)]

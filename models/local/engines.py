@@ -8,7 +8,8 @@ from typing import Any, Protocol
 import torch
 import transformers
 
-from .passes import State, Step, UnpaddedPasses
+from .beams import Passes, search
+from .passes import SinglePasses, State, Step, UnpaddedPasses
 from .writing import Writing
 
 _MAX_SEQUENCES = 32
@@ -18,6 +19,9 @@ _PADDED_BATCH = 8
 
 
 class Engine(Protocol):
+    @property
+    def passes(self) -> Passes: ...
+
     def write(self, writings: Sequence[Writing]) -> None:
         """Carry every writing to its end."""
 
@@ -29,18 +33,42 @@ def engine_for(network: Any) -> Engine:
     return UnpaddedEngine(network) if UnpaddedPasses.supports(network.config) else PaddedEngine(network)
 
 
+def searched(passes: Passes, writings: Sequence[Writing]) -> list[Writing]:
+    """Each writing's best version by beam search."""
+    prefix, found = _shared_prefix(passes, writings), []
+    waiting = deque(writings)
+    while waiting:
+        starts, sequences, held = [], 0, 0
+        while waiting and sequences < _MAX_SEQUENCES and held < _MAX_HELD_TOKENS:
+            writing = waiting.popleft()
+            starts.append((writing, _read(passes, prefix.fork(), writing.prompt[:-1])))
+            sequences += writing.request.beams
+            held += writing.request.beams * len(writing.prompt)
+        found += search(passes, starts)
+    return found
+
+
+def _shared_prefix(passes: Passes, writings: Sequence[Writing]) -> State:
+    columns = zip(*(writing.prompt[:-1] for writing in writings), strict=False)
+    shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+    return _read(passes, State(), shared)
+
+
+def _read(passes: Passes, state: State, tokens: Sequence[int]) -> State:
+    """Bring a state up to the end of these tokens."""
+    while state.length < len(tokens):
+        passes.run([Step(state, tokens[state.length : state.length + _PASS_TOKENS])])
+    return state
+
+
 class UnpaddedEngine:
     """Reads the prompts' common prefix once, and starts a new sequence as soon as one ends."""
 
     def __init__(self, network: Any) -> None:
-        self._passes = UnpaddedPasses(network)
+        self.passes = UnpaddedPasses(network)
 
     def write(self, writings: Sequence[Writing]) -> None:
-        prefix = State()
-        columns = zip(*(writing.prompt[:-1] for writing in writings), strict=False)
-        shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-        for start in range(0, len(shared), _PASS_TOKENS):
-            self._passes.run([Step(prefix, shared[start : start + _PASS_TOKENS])])
+        prefix = _shared_prefix(self.passes, writings)
         # The longest start first, so that none is left to finish alone.
         waiting = deque(sorted(writings, key=lambda writing: -writing.room))
         running: list[tuple[Writing, State]] = []
@@ -60,7 +88,7 @@ class UnpaddedEngine:
                 Step(state, writing.prompt[state.length : state.length + _PASS_TOKENS] or writing.tokens[-1:])
                 for writing, state in running
             ]
-            for (writing, state), logits in zip(running, self._passes.run(steps), strict=True):
+            for (writing, state), logits in zip(running, self.passes.run(steps), strict=True):
                 if state.length >= len(writing.prompt):
                     writing.write(logits[0])
             running = [(writing, state) for writing, state in running if not writing.done]
@@ -70,7 +98,7 @@ class UnpaddedEngine:
         for count, tokens in enumerate(texts, 1):
             steps.append(Step(State(), tokens[:-1], wanted=len(tokens) - 1))
             if count == len(texts) or sum(step.wanted for step in steps) >= _PASS_TOKENS:
-                yield from self._passes.run(steps)
+                yield from self.passes.run(steps)
                 steps = []
 
 
@@ -79,6 +107,7 @@ class PaddedEngine:
 
     def __init__(self, network: Any) -> None:
         self._network = network
+        self.passes = SinglePasses(network)
 
     def write(self, writings: Sequence[Writing]) -> None:
         by_length = sorted(writings, key=lambda writing: len(writing.prompt))

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 import transformers
 
-from ...core.chat import Message, Reply, Request, Usage
+from ...core.chat import Message, Reply, Request, Usage, as_text
 from ...core.errors import ModelError
 from ..base import LOCAL_PREFIX, SCORING_LEAD, OnReply
-from .engines import Engine, engine_for
+from .engines import Engine, engine_for, searched
 from .weights import fetch, load_network
 from .writing import Writing
 
@@ -32,7 +32,9 @@ class LocalModel:
             type(self._config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
             or self._config.is_encoder_decoder
         ):
-            raise ModelError(f"{name!r} is not a chat model; a dedicated MT model goes in `draft_model`.")
+            raise ModelError(
+                f"{name!r} is not a causal language model; a dedicated MT model goes in `draft_model`."
+            )
         self._tokenizer: Any = fetch(transformers.AutoTokenizer.from_pretrained, self._path)
         self._context: int = getattr(self._config.get_text_config(), "max_position_embeddings", 8192)
 
@@ -59,7 +61,10 @@ class LocalModel:
     def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]:
         with self._lock, torch.inference_mode():
             writings = [self._start(request) for request in requests]
-            self._engine.write([writing for writing in writings if writing.fits])
+            self._engine.write([each for each in writings if each.fits and each.request.beams == 1])
+            wide = [i for i, each in enumerate(writings) if each.fits and each.request.beams > 1]
+            for i, best in zip(wide, searched(self._engine.passes, [writings[i] for i in wide]), strict=True):
+                writings[i] = best
         too_long = Reply(
             error=f"The prompt does not fit the {self._context} tokens of {self.name}.", overflow=True
         )
@@ -71,7 +76,7 @@ class LocalModel:
 
     def most_usage(self, request: Request) -> Usage:
         with self._lock:
-            return Usage(1, len(self.encode_chat(request.messages)), request.max_characters)
+            return Usage(1, len(self._prompt(request)), request.max_characters)
 
     def price(self, usage: Usage) -> float:
         return 0.0
@@ -88,8 +93,14 @@ class LocalModel:
             ]
 
     def _start(self, request: Request) -> Writing:
-        prompt = self.encode_chat(request.messages)
+        prompt = self._prompt(request)
         return Writing(request, prompt, self._context - len(prompt), self._tokenizer, self._stops)
+
+    def _prompt(self, request: Request) -> list[int]:
+        """A base model has no chat template, so it continues the conversation as text."""
+        if request.completion or not self._tokenizer.chat_template:
+            return self._encode_text(as_text(request.messages), start=True)
+        return self.encode_chat(request.messages)
 
     def encode_chat(self, messages: Sequence[Message]) -> list[int]:
         """The prompt's tokens. A message that spells a control token stays text, and cannot end its turn."""
@@ -104,8 +115,6 @@ class LocalModel:
         return tokens
 
     def _render(self, messages: Sequence[Message]) -> str:
-        if not self._tokenizer.chat_template:
-            raise ModelError(f"{self.name!r} has no chat template; name an instruction-tuned model.")
         turns = [{"role": message.role, "content": message.content} for message in messages]
         return str(
             self._tokenizer.apply_chat_template(

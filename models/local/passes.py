@@ -1,6 +1,7 @@
 """One pass of a network over the new tokens of many sequences."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,10 +23,13 @@ class State:
 
     length: int = 0
     layers: dict[int, torch.Tensor] = field(default_factory=dict)
+    cache: Any = None
+    """In place of `layers`, where transformers keeps the memory."""
 
     def fork(self) -> "State":
         # Cut to length, so that the first write moves the fork to memory of its own.
-        return State(self.length, {i: memory[..., : self.length, :] for i, memory in self.layers.items()})
+        layers = {i: memory[..., : self.length, :] for i, memory in self.layers.items()}
+        return State(self.length, layers, deepcopy(self.cache))
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,23 @@ class Step:
     tokens: Sequence[int]
     wanted: int = 1
     """How many of the last tokens need logits."""
+
+
+class SinglePasses:
+    """One sequence at a time, for any architecture."""
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+
+    def run(self, steps: Sequence[Step]) -> list[torch.Tensor]:
+        logits = []
+        for step in steps:
+            tokens = torch.tensor([step.tokens], device=self._network.device)
+            output = self._network(tokens, past_key_values=step.state.cache, use_cache=True)
+            step.state.cache = output.past_key_values
+            step.state.length += len(step.tokens)
+            logits.append(output.logits[0, -step.wanted :].float().cpu())
+        return logits
 
 
 class UnpaddedPasses:

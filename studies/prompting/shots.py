@@ -1,18 +1,15 @@
 """How quality, and its spread, change with the number of demonstrations (figure 1)."""
 
 from statistics import pstdev
-from typing import Annotated
-
-from pydantic import Field
 
 from ..lab import Lab
-from ..options import Count, Several, StudyOptions
+from ..options import Count, Several, ShotsOrNone, StudyOptions
 from ..tables import Table
 from ..trials import measured
 
 
 class Options(StudyOptions):
-    shots: Several[Annotated[int, Field(ge=0, le=1000)]] = (0, 1, 5, 10, 20)
+    shots: Several[ShotsOrNone] = (0, 1, 5, 10, 20)
     draws: Count = 10
 
 
