@@ -1,0 +1,1 @@
+"""Noise in source text: making it, noticing it, labelling it, and answering it with demonstrations."""
