@@ -6,15 +6,16 @@ from typer import Argument, Exit, Option
 
 from ..core.errors import InputError
 from ..core.progress import tell
+from ..formats.text import json_line, suffix_of
 from ..sdk.project import Project
-from .options import HERE, SOME_FAILED, AsJson, Folder, Reverse, json_line
+from .options import HERE, SOME_FAILED, AsJson, Folder, Reverse
 
 _PAIRS_SHOWN = 2
 _SENSES_SHOWN = 8
 
 
 def add(
-    file: Annotated[str, Argument(help="TSV, CSV, JSONL or text, gzipped or not.")],
+    file: Annotated[str, Argument(help="TMX, XLIFF, PO, MO, TBX, XLSX, CSV, TSV, JSONL or text.")],
     target_file: Annotated[
         str | None, Argument(help="The translations of a text file, line by line.")
     ] = None,
@@ -23,18 +24,30 @@ def add(
     reverse: Annotated[bool, Option("--reverse", help="The file has the target language first.")] = False,
     monolingual: Annotated[bool, Option("--monolingual", help="The file is text in one language.")] = False,
     language: Annotated[str | None, Option(metavar="CODE", help="The language of monolingual text.")] = None,
+    glossary: Annotated[bool, Option("--glossary", help="The file lists terms, not sentences.")] = False,
+    keep_best: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="For mined data: keep this share, the best by meaning and fluency."),
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Take the file as it is, even if it seems misaligned or swapped.")
+    ] = False,
 ) -> None:
-    """Add translation pairs, or text in one language."""
-    if monolingual and target_file:
-        raise InputError("--monolingual takes one file.")
+    """Add translation pairs, a glossary, or text in one language."""
+    glossary = glossary or suffix_of(file) == ".tbx"
+    if monolingual and glossary:
+        raise InputError("A file is either a glossary or monolingual text.")
+    if (monolingual or glossary) and (target_file or keep_best is not None):
+        raise InputError(f"--{'glossary' if glossary else 'monolingual'} takes one file, and all of it.")
     if language and not monolingual:
         raise InputError("--language goes with --monolingual.")
     opened = Project(project)
-    print(
-        opened.add_monolingual(file, language)
-        if monolingual
-        else opened.add(file, target_file, origin=origin, reverse=reverse)
-    )
+    if glossary:
+        print(opened.glossary.add(file, reverse=reverse))
+    elif monolingual:
+        print(opened.add_monolingual(file, language))
+    else:
+        print(opened.add(file, target_file, origin=origin, reverse=reverse, keep_best=keep_best, force=force))
 
 
 def bootstrap(

@@ -2,9 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import langcodes
+from language_data.names import load_trie, normalize_name
+from language_data.util import data_filename
 
 from .errors import InputError
 
@@ -30,7 +33,7 @@ class Language:
     @classmethod
     def named(cls, label: str) -> "Language":
         label = " ".join(label.split())
-        by_code, by_name = _coded(label), _named(label)
+        by_code, by_name = _coded(label), _named(label.removesuffix(" language"))
         if label.istitle() and by_code and by_name and _base(by_code) != _base(by_name):
             raise InputError(
                 f"{label!r} may be the code of {by_code.language_name()} or the name of another language;"
@@ -84,12 +87,14 @@ def _closeness(language: Language, label: str) -> int:
     bracketed = re.fullmatch(r"(.+?)\s*[(\[](.+)[)\]]", label)
     if bracketed and not is_language(label) and _letters(label) != _letters(language.name):
         name, remark = bracketed.groups()
-        # "Chinese (zh-TW)" goes by its code, and "Portuguese (BR)" by its name.
-        named, coded = _named(name), _coded(remark)
-        is_finer = named and coded and _base(named) == _base(coded)
-        return _closeness(language, remark if is_finer or not is_language(name) else name) or (
-            0 if is_language(name) else _closeness(language, name)
-        )
+        if not is_language(name):
+            return max(_closeness(language, name), _closeness(language, remark))
+        # The remark may narrow the name, as in "Chinese (zh-TW)" and "Chinese (Traditional)".
+        whole = _named(name)
+        for finer in (remark, f"{remark} {name}"):
+            if whole and (tag := _coded(finer) or _named(finer)) and _base(tag) == _base(whole):
+                return _closeness(language, finer)
+        return _closeness(language, name)
     if language.code.startswith(_OWN_NAME):
         names = map(_letters, (language.name, language.code, language.tag))
         return 2 if _letters(label) in names else int(bool(_UNCODED.fullmatch(label)))
@@ -131,17 +136,15 @@ def _coded(label: str) -> langcodes.Language | None:
 
 @lru_cache(maxsize=1024)
 def _named(label: str, called_in: str = "en") -> langcodes.Language | None:
-    def find(name: str) -> langcodes.Language | None:
-        try:
-            return langcodes.find(name, language=called_in)
-        except LookupError:
-            return None
+    # Not `langcodes.find`, which takes any word that merely starts with a name.
+    codes = _names(called_in).get(normalize_name(label)) if label.isprintable() else None
+    tag = langcodes.Language.get(codes[0].decode()) if codes else None
+    return tag if tag and tag.language else None
 
-    if not 2 <= len(label) <= _LONGEST_LABEL or not label.isprintable():
-        return None
-    tag = find(label)
-    # `find` also takes any phrase that merely starts with a name.
-    return tag if tag and tag.language and tag != find(label.rpartition(" ")[0]) else None
+
+@cache
+def _names(called_in: str) -> Any:
+    return load_trie(data_filename(f"trie/{called_in}/name_to_language.marisa"))
 
 
 def _own_name(label: str) -> str:
@@ -161,13 +164,12 @@ def _own_name(label: str) -> str:
 
 
 def _nearest_name(name: str) -> str | None:
-    from language_data.name_data import CODE_TO_NAMES
     from rapidfuzz import distance, process
 
-    known = [names["en"] for code, names in CODE_TO_NAMES.items() if code.islower() and "en" in names]
     typos = min(len(name) // _LETTERS_PER_TYPO, 2)
-    found = process.extractOne(name, known, scorer=distance.OSA.distance, processor=str.lower, score_cutoff=typos)
-    return found[0] if found else None
+    names = _names("en").keys()
+    found = process.extractOne(normalize_name(name), names, scorer=distance.OSA.distance, score_cutoff=typos)
+    return found[0].title() if found else None
 
 
 def _letters(label: str) -> str:

@@ -1,10 +1,11 @@
 """What a table's columns hold, by their headings."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from ..core.languages import Language, LanguagePair
+from ..core.languages import Language, LanguagePair, is_language
 from .tables import Row
 
 STATUS_HEADING = "status"
@@ -12,17 +13,21 @@ NEEDS_REVIEW = "needs review"
 """What Everglot writes in the status column of a row that it has filled."""
 YES = frozenset({"yes", "y", "true", "1", "x", "✓"})
 
-_HEADER_SEARCH_ROWS = 20
-_FILLERS = {"text", "string", "segment", "sentence", "term", "terms", "word", "phrase"}
-_SOURCE_WORDS = {"source", "src", "original", "msgid", "headword"}
-_TARGET_WORDS = {"target", "tgt", "trg", "translation", "translated", "reference", "msgstr"}
+HEADER_SEARCH_ROWS = 20
+_FILLERS = ("text", "string", "segment", "sentence", "term", "terms", "word", "phrase")
+SOURCE_WORDS = ("source", "src", "original", "msgid", "headword")
+_TARGET_WORDS = ("target", "tgt", "trg", "translation", "translated", "msgstr", "reference")
+_FORBIDDEN = re.compile(
+    r"deprecated|superseded|forbidden|obsolete|rejected|not ?recommended|do not use|avoid"
+)
+_DO_NOT_TRANSLATE = re.compile(r"(x )?(dnt|(do ?not|don t|no|never) ?translate|(non|not|un) ?translatable)")
 _UNREVIEWED = re.compile(
-    r"needs? \w+|(not|to|in|for) (be )?(review|approv|translat|check)|un(review|approv|confirm|check|translat)"
-    r"|(fuzzy|draft|machine|mt|new|initial|pending|rejected|failed)\b"
+    r"needs? \w+|((not|to|in|for) (be )?|un)(review|approv|confirm|check|translat)"
+    r"|(fuzzy|draft|machine|n?mt|new|initial|pending|rejected|failed)\b"
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Columns:
     headings: Sequence[str]
     source: int
@@ -32,32 +37,33 @@ class Columns:
 
     def named(self, *names: str) -> int | None:
         """The first other column with one of these headings, which are given in plain lower-case words."""
-        others = {plain(h): i for i, h in reversed(list(enumerate(self.headings))) if self._is_other(i)}
-        return next((others[name] for name in names if name in others), None)
+        return next((self._others[name] for name in names if name in self._others), None)
 
-    @property
+    @cached_property
     def context(self) -> int | None:
         return self.named("context", "msgctxt")
 
-    @property
+    @cached_property
     def note(self) -> int | None:
         return self.named(
             "note", "notes", "comment", "comments", "developer comments", "definition", "description"
         )
 
-    @property
+    @cached_property
     def status(self) -> int | None:
         """The column "status", or one such as "Friulian status" where there are several languages."""
         owners = [plain(self.headings[i]) for i in (self.target, self.source) if i < len(self.headings)]
         return self.named(*(f"{owner} status" for owner in owners), "status", "review status", "state")
 
-    def _is_other(self, column: int) -> bool:
-        return column not in (self.source, self.target)
+    @cached_property
+    def _others(self) -> dict[str, int]:
+        numbered = reversed(list(enumerate(self.headings)))
+        return {plain(heading): i for i, heading in numbered if i not in (self.source, self.target)}
 
 
 def find_header(rows: Sequence[Row], languages: LanguagePair) -> tuple[int, Columns] | None:
     """The position in `rows` of the header, which may stand under a title, and what it says."""
-    for index, (_, cells) in enumerate(rows[:_HEADER_SEARCH_ROWS]):
+    for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_ROWS]):
         if columns := find_columns(cells, languages):
             return index, columns
     return None
@@ -67,9 +73,11 @@ def find_columns(headings: Sequence[str], languages: LanguagePair) -> Columns | 
     source, target = (language_column(headings, each) for each in (languages.source, languages.target))
     if source is not None and target is not None and source != target:
         return Columns(headings, source, target, by_language=True)
-    first, second = role_column(headings, _SOURCE_WORDS), role_column(headings, _TARGET_WORDS)
-    if first is None and (second is not None or (source is None) != (target is None)):
-        first = role_column(headings, ())
+    first, second = role_column(headings, SOURCE_WORDS), role_column(headings, _TARGET_WORDS)
+    # In "text, translation, source", the last says where the text is from.
+    bare = role_column(headings, ())
+    if first is None or (bare is not None and second is not None and bare < second < first):
+        first = bare
     if first is not None and second is not None:
         return Columns(headings, first, second, by_language=False)
     # One language by name and the other by role, as in "English" and "Translation".
@@ -83,27 +91,50 @@ def language_column(headings: Sequence[str], language: Language) -> int | None:
     """The column that is headed by this language, as in "EN-GB", "Source (English)" or "text_en"."""
 
     def closeness(heading: str) -> float:
-        words = [word for word in plain(heading).split() if word not in _FILLERS | _SOURCE_WORDS | _TARGET_WORDS]
-        found = language.closeness(heading) or language.closeness(" ".join(words))
+        label = _language_label(heading)
+        found = language.closeness(heading) or language.closeness(label)
         # "ID" and "No" head row numbers far more often than Indonesian and Norwegian.
-        return found / 10 if words in (["id"], ["no"]) else found
+        return found / 10 if label in ("id", "no") else found
 
     scores = [closeness(heading) for heading in headings]
     return scores.index(max(scores)) if any(scores) else None
 
 
-def role_column(headings: Sequence[str], role: Collection[str]) -> int | None:
-    """The column headed by a word for this role; with no role, by a bare word such as "Text" or "Term"."""
-    for column, heading in enumerate(headings):
-        words = plain(heading).split()
-        rest = [word for word in words if word not in _FILLERS]
-        if words and (len(rest) == 1 and rest[0] in role if role else not rest):
-            return column
-    return None
+def names_a_language(heading: str) -> bool:
+    return is_language(heading) or is_language(_language_label(heading))
+
+
+def _language_label(heading: str) -> str:
+    others = (*_FILLERS, *SOURCE_WORDS, *_TARGET_WORDS)
+    return " ".join(word for word in plain(heading).split() if word not in others)
+
+
+def role_column(headings: Sequence[str], role: Sequence[str]) -> int | None:
+    """The column headed by the earliest of a role's words; with no role, by a bare "Text" or "Term"."""
+    rests = [
+        " ".join(word for word in words if word not in _FILLERS) if words else None
+        for words in (plain(heading).split() for heading in headings)
+    ]
+    return next((rests.index(word) for word in role or [""] if word in rests), None)
 
 
 def needs_review(status: str) -> bool:
     return bool(_UNREVIEWED.match(plain(status)))
+
+
+def is_forbidden(status: str) -> bool:
+    return bool(_FORBIDDEN.search(plain(status)))
+
+
+def is_kept(heading: str, value: str) -> bool:
+    """Whether a glossary's field, under its `plain` heading, says that the term is not to be translated."""
+    if _DO_NOT_TRANSLATE.fullmatch(heading) or heading == "read only":
+        return value.strip().lower() in YES or bool(_DO_NOT_TRANSLATE.fullmatch(plain(value)))
+    if heading in ("translate", "translatable"):
+        return value.strip().lower() in ("no", "n", "false", "0")
+    return bool(_DO_NOT_TRANSLATE.fullmatch(plain(value))) or (
+        heading.endswith("flags") and "read-only" in value
+    )
 
 
 def cell(cells: Sequence[str], column: int | None) -> str:
@@ -111,6 +142,7 @@ def cell(cells: Sequence[str], column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""
 
 
+@lru_cache(maxsize=1024)
 def plain(heading: str) -> str:
     """In lower-case words: "source string" for sourceString, SOURCE_STRING or "Source string:"."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))

@@ -1,132 +1,145 @@
-"""Files of translation pairs: two aligned texts, a table, or JSON lines."""
+"""Files of translation pairs, in any format, read for a project's two languages."""
 
-import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.languages import Language, LanguagePair, is_language
-from ..core.segments import checked_segment
-from .tables import Row, read_rows
-from .text import FilePath, read_aligned, read_text
+from ..core.languages import Language, LanguagePair
+from ..core.pairs import Origin, Pair, Side
+from ..core.segments import MAX_SEGMENT_CHARACTERS, checked_segment
+from . import tmx
+from .columns import YES, needs_review
+from .entries import Entry, read_entries
+from .text import FilePath, read_aligned, read_bytes, suffix_of
+from .units import SOURCE, TARGET, Unit, in_other_languages, sides_of, stated_origin
+from .xml import is_xml, local_name, parse_xml
 
-_SOURCE_HEADINGS = {"source", "src", "source text", "original", "text", "sentence"}
-_TARGET_HEADINGS = {"target", "tgt", "trg", "target text", "translation", "reference"}
-_HEADER_SEARCH_ROWS = 20
-_TITLE_ROWS = 2
+INCOMPLETE = "with one side empty"
+_UNREVIEWED = "not reviewed"
+_FOREIGN = "in other languages"
+_XML_SUFFIXES = (".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xml", ".tbx")
+_CATALOGUE_SUFFIXES = (".po", ".pot", ".mo", ".gmo")
+_CATALOGUE = re.compile(rb'\xde\x12\x04\x95|\x95\x04\x12\xde|(\xef\xbb\xbf)?(#.*\n|\r?\n)*+msg(id|ctxt) +"')
 _NAME_PART = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}(?![a-z])|[^\W\d_]+")
 
 
-@dataclass(frozen=True)
+@dataclass
 class ParallelText:
-    rows: list[tuple[str, str]]
-    by_language: bool
-    """The headings named the languages, so the sides are certain. Otherwise they are in the file's order."""
+    pairs: list[Pair] = field(default_factory=list)
+    """In the project's direction if `by_language`, else in the file's."""
+    lines: list[int] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    by_language: bool = True
+    original: Side = Side.SOURCE
+    """The side of `pairs` that the file has first."""
+    assumed: Side | None = None
+    """The side whose language the file does not name, if it names the other's, as a catalogue does."""
 
 
-def read_parallel(path: FilePath, target_path: FilePath | None, languages: LanguagePair) -> ParallelText:
+def read_units(path: FilePath, target_path: FilePath | None, languages: LanguagePair) -> Iterable[Unit]:
     if target_path is not None:
-        return ParallelText(list(zip(*read_aligned(path, target_path), strict=True)), by_language=False)
-    text = read_text(path)
-    suffixes = {suffix.lower() for suffix in Path(path).suffixes}
-    if suffixes & {".jsonl", ".ndjson", ".json"} or re.match(r'\s*\{\s*"', text):
-        return _from_json_lines(text, str(path), languages)
-    # Prose is full of commas, so only a name or a heading makes a table of a file that has no tabs.
-    is_table = "\t" in text or ".csv" in suffixes
-    return _from_table(read_rows(text, str(path)), str(path), languages, is_table)
+        rows = enumerate(zip(*read_aligned(path, target_path), strict=True), 1)
+        return (
+            Unit({SOURCE: first, TARGET: second}, line=n) for n, (first, second) in rows if first or second
+        )
+    data, suffix = read_bytes(path), suffix_of(path)
+    if suffix in _CATALOGUE_SUFFIXES or _CATALOGUE.match(data):
+        from . import gettext
+
+        return gettext.units_of(data, path)
+    if suffix not in _XML_SUFFIXES and not is_xml(data):
+        return (_unit(entry, languages) for entry in read_entries(data, path, languages))
+    tree = parse_xml(data, path)
+    match local_name(tree.getroot()):
+        case "tmx":
+            return tmx.units_of(tree)
+        case "xliff":
+            from . import xliff
+
+            return xliff.units_of(tree, path)
+        case "martif" | "tbx":
+            raise InputError(f"{path} is a glossary, not a memory; add it as one, with --glossary.")
+        case other:
+            raise InputError(f"{path} is XML that starts with <{other}>, which is neither TMX nor XLIFF.")
+
+
+def _unit(entry: Entry, languages: LanguagePair) -> Unit:
+    columns = entry.columns
+    if columns is None:
+        return Unit({}, skipped="on sheets without the headings")
+    origin = stated_origin(entry.named("origin"))
+    marks = entry.at(columns.status), entry.named("origin")
+    is_unreviewed = (
+        any(map(needs_review, filter(None, marks))) or entry.named("fuzzy", "needs review").lower() in YES
+    )
+    if columns.named("accepted") is not None and columns.named("reasons") is not None:
+        # What `translate --json` writes.
+        origin, is_unreviewed = Origin.SELF, entry.named("accepted").lower() not in YES
+    return Unit(entry.texts(languages), entry.at(columns.context), not is_unreviewed, "", origin, entry.line)
+
+
+def pairs_in(units: Iterable[Unit], name: FilePath, languages: LanguagePair, origin: Origin) -> ParallelText:
+    """The usable pairs, of `origin` unless the file states a lower one. No such pair is an error."""
+    text, seen = ParallelText(), set[str]()
+
+    @cache
+    def sides(labels: tuple[str, ...]) -> tuple[str, str] | None:
+        seen.update(labels)
+        return sides_of(labels, languages)
+
+    for number, unit in enumerate(units, 1):
+        labels = sides(tuple(unit.texts))
+        texts = [unit.texts[label].strip() for label in labels or ()]
+        if reason := unit.skipped or _fault(unit, texts):
+            text.skipped[reason] += 1
+            continue
+        assert labels
+        place = f"Line {unit.line} of {name}" if unit.line else f"Unit {number} of {name}"
+        source, target, context = (checked_segment(each, place) for each in (*texts, unit.context))
+        if not text.pairs and next(iter(unit.texts)) == labels[1]:
+            text.original = Side.TARGET
+        unnamed = [side for side, label in zip(Side, labels, strict=True) if label in (SOURCE, TARGET)]
+        text.by_language &= len(unnamed) < 2
+        text.assumed = unnamed[0] if len(unnamed) == 1 else None
+        stated = unit.origin if unit.origin and unit.origin.rank < origin.rank else origin
+        original = text.original if unit.origin and stated is not Origin.HUMAN else None
+        text.pairs.append(Pair(source, target, stated, original, context=context))
+        text.lines.append(unit.line)
+    if not text.pairs:
+        raise InputError(_nothing_usable(text.skipped, seen, name, languages))
+    return text
+
+
+def _fault(unit: Unit, texts: list[str]) -> str:
+    if not texts:
+        return _FOREIGN if len(unit.texts) > 1 else INCOMPLETE
+    if not all(texts):
+        return INCOMPLETE
+    if not unit.reviewed:
+        return _UNREVIEWED
+    # In a memory this is one odd unit. In a table it is a sign of broken quoting or line ends, and an error.
+    is_long = not unit.line and max(map(len, texts)) > MAX_SEGMENT_CHARACTERS
+    return f"over {MAX_SEGMENT_CHARACTERS:,} characters" if is_long else ""
+
+
+def _nothing_usable(skipped: Counter[str], labels: set[str], name: FilePath, languages: LanguagePair) -> str:
+    if skipped[_FOREIGN] and not skipped[_UNREVIEWED]:
+        return in_other_languages(labels, name, languages)
+    return f"Nothing to add: {name} has no usable pair" + (
+        f"; skipped {listed(skipped)}." if skipped else "."
+    )
+
+
+def listed(counts: Counter[str]) -> str:
+    *first, last = [f"{count:,} {reason}" for reason, count in counts.items() if count]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def languages_in_name(path: FilePath, languages: LanguagePair) -> list[Language]:
     """Which of the two languages a file's name mentions, in order: en-fur.tsv, train.fur."""
     parts = _NAME_PART.findall(Path(path).name)
     return [each for part in parts for each in (languages.source, languages.target) if each.matches(part)]
-
-
-def _from_json_lines(text: str, name: str, languages: LanguagePair) -> ParallelText:
-    rows, kinds = [], set()
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"Line {number} of {name}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{place} is not a JSON object; JSONL has one object on each line.")
-        if isinstance(record.get("translation"), dict):
-            record = record["translation"]
-        columns = _columns(list(record), languages)
-        if columns is None:
-            raise InputError(f"{place} has no keys {_expected(languages)}.")
-        values = ["" if value is None else value for value in record.values()]
-        rows.append(
-            (checked_segment(values[columns.source], place), checked_segment(values[columns.target], place))
-        )
-        kinds.add(columns.by_language)
-    return ParallelText(rows, by_language=kinds == {True})
-
-
-def _from_table(rows: list[Row], name: str, languages: LanguagePair, is_table: bool) -> ParallelText:
-    for index, (_, header) in enumerate(rows[:_HEADER_SEARCH_ROWS]):
-        if columns := _columns(header, languages):
-            body = [row for row in rows[index + 1 :] if row[1] != header]
-            return _pick(body, columns, len(header), name)
-    full = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
-    if 2 * len(full) < len(rows) - _TITLE_ROWS or not full or not is_table:
-        raise InputError(
-            f"{name} has only one column; give a second, aligned file, or add it as monolingual text."
-        )
-    used = sorted({column for cells in full for column, cell in enumerate(cells) if cell})
-    if len(used) > 2:
-        raise InputError(f"{name} has {len(used)} columns and no headings {_expected(languages)}.")
-    headings = [cell for cell in full[0] if cell]
-    if all(map(is_language, headings)) and any(
-        languages.source.matches(h) or languages.target.matches(h) for h in headings
-    ):
-        raise InputError(f"{name} is headed {' and '.join(headings)}, not {_expected(languages)}.")
-    return _pick(rows, _Columns(used[0], used[1], by_language=False), used[1] + 1, name)
-
-
-@dataclass(frozen=True)
-class _Columns:
-    source: int
-    target: int
-    by_language: bool
-
-
-def _columns(headings: Sequence[str], languages: LanguagePair) -> _Columns | None:
-    plain = [" ".join(heading.lower().replace("_", " ").split()) for heading in headings]
-
-    def of_language(language: Language) -> list[int]:
-        # "id" is a row number far more often than Indonesian.
-        found = [i for i, heading in enumerate(headings) if language.matches(heading)]
-        return sorted(found, key=lambda i: plain[i] == "id")
-
-    sources, targets = of_language(languages.source), of_language(languages.target)
-    if sources and targets and sources[0] != targets[0]:
-        return _Columns(sources[0], targets[0], by_language=True)
-    sources = [i for i, heading in enumerate(plain) if heading in _SOURCE_HEADINGS]
-    targets = [i for i, heading in enumerate(plain) if heading in _TARGET_HEADINGS]
-    return _Columns(sources[0], targets[0], by_language=False) if sources and targets else None
-
-
-def _pick(rows: list[Row], columns: _Columns, width: int, name: str) -> ParallelText:
-    pairs = []
-    for number, cells in rows:
-        place = f"Line {number} of {name}"
-        if any(cells[width:]):
-            raise InputError(
-                f"{place} has more than {width} columns; a separator inside a text needs quotes."
-            )
-        cells = cells + [""] * width
-        pairs.append(
-            (checked_segment(cells[columns.source], place), checked_segment(cells[columns.target], place))
-        )
-    return ParallelText(pairs, columns.by_language)
-
-
-def _expected(languages: LanguagePair) -> str:
-    return f"{languages.source.code} and {languages.target.code} (or source and target)"

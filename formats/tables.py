@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import regex
 
 from ..core.errors import InputError
-from .text import MAX_FILE_BYTES
+from .text import MAX_FILE_BYTES, suffix_of
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
@@ -25,16 +25,14 @@ def read_rows(text: str, name: str) -> list[Row]:
     """The rows that hold anything, with their cells stripped."""
     if max(map(text.count, _SEPARATORS)) > MAX_CELLS:
         raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells; split it.")
-    separator = separator_of(text)
-    if separator == "\t" and not is_quoted(text):
-        rows = list(enumerate((line.split("\t") for line in text.split("\n")), 1))
-    else:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            rows = [(reader.line_num, cells) for cells in reader]
-        except csv.Error as error:
-            raise InputError(f"Line {reader.line_num} of {name} has broken quoting ({error}).") from None
-    return filled(rows)
+    separator, is_quoted = dialect_of(text, name)
+    if not is_quoted:
+        return filled(enumerate((line.split("\t") for line in text.split("\n")), 1))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return filled((reader.line_num, cells) for cells in reader)
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} of {name} has broken quoting ({error}).") from None
 
 
 def filled(rows: Iterable[Row]) -> list[Row]:
@@ -42,20 +40,32 @@ def filled(rows: Iterable[Row]) -> list[Row]:
     return [(number, cells) for number, cells in stripped if any(cells)]
 
 
-def separator_of(text: str) -> str:
+def dialect_of(text: str, name: str) -> tuple[str, bool]:
+    """The separator, and whether quotation marks are a spreadsheet's."""
+    separator = _separator(text) or ("," if suffix_of(name) == ".csv" else "\t")
+    return separator, separator != "\t" or _is_quoted(text)
+
+
+def _separator(text: str) -> str | None:
     """The one that cuts the most rows into one same number of columns. Prose holds no tabs, so those win."""
     sample = [line for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
 
-    def agreement(separator: str) -> int:
-        widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator, skipinitialspace=True))
-        return max((count for width, count in widths.items() if width > 1), default=0)
+    widths = {
+        separator: Counter(len(row) for row in csv.reader(sample, delimiter=separator, skipinitialspace=True))
+        for separator in _SEPARATORS
+    }
 
-    if 2 * sum("\t" in line for line in sample) >= len(sample):
+    def agreement(separator: str) -> float:
+        found = widths[separator]
+        return max((count / found.total() for width, count in found.items() if width > 1), default=0)
+
+    if 2 * widths["\t"][1] <= widths["\t"].total():
         return "\t"
-    return max(_SEPARATORS, key=agreement)
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) else None
 
 
-def is_quoted(text: str) -> bool:
+def _is_quoted(text: str) -> bool:
     """Whether a TSV's quotation marks are a spreadsheet's. In a corpus they belong to the sentences."""
     cell = rf'(?:{_QUOTED_CELL}|[^"\t\n]*+)'
     if not regex.fullmatch(rf"{cell}(?:[\t\n]{cell})*+", text):

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import re
 import shutil
@@ -24,6 +25,8 @@ STANDARD_INPUT = "-"
 _CHUNK_BYTES = 2**20
 # Not `str.splitlines`, which also splits at U+2028 and U+0085 and so shifts aligned files.
 _LINE_END = re.compile(r"\r\r?\n|\r")
+# Many readers split lines at these three characters too, and JSON leaves them bare.
+_BARE_BREAKS = {ord(mark): f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"}
 
 
 def read_text(path: FilePath) -> str:
@@ -131,3 +134,7 @@ def written_whole_bytes(path: FilePath) -> Iterator[BinaryIO]:
     finally:
         if not in_place:
             partial.unlink(missing_ok=True)
+
+
+def json_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).translate(_BARE_BREAKS)

@@ -28,7 +28,7 @@ _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)
 
 @contextmanager
 def opened_workbook(data: bytes, name: FilePath, **options: bool) -> Iterator[openpyxl.Workbook]:
-    """`openpyxl.load_workbook`, within the limits. Whatever goes wrong inside the block is the file's fault."""
+    """`openpyxl.load_workbook`, within the limits. An error inside the block is the file's fault."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_size(sum(part.file_size for part in archive.infolist()), name)

@@ -1,5 +1,7 @@
 """XML from strangers: parsed within limits, and never fetching what it points to."""
 
+import re
+
 from lxml import etree
 
 from ..core.errors import InputError
@@ -13,6 +15,7 @@ MAX_MARKUP = 10_000_000
 MAX_DEPTH = 256
 """libxml2's own limit."""
 
+_START = re.compile(rb"[\xef\xbb\xbf\xff\xfe\s]*<(\?xml|!--|!DOCTYPE|(tmx|xliff|martif|tbx)\b)")
 _REFUSALS = {
     "Excessive depth": f"nests elements past the limit of {MAX_DEPTH} levels",
     "amplification": "has entities that expand past the limit of 5 times its size",
@@ -37,6 +40,20 @@ def parse_xml(data: bytes, name: FilePath) -> Tree:
         cause = " ".join(error.msg.split())
         refusals = (refusal for sign, refusal in _REFUSALS.items() if sign in cause)
         raise InputError(f"{name} {next(refusals, f'is not well-formed XML ({cause})')}.") from None
+
+
+def is_xml(data: bytes) -> bool:
+    """By how it starts. A table's first cell may start with a tag too, but not with one of these."""
+    return bool(_START.match(data[:200].replace(b"\0", b"")))
+
+
+def children(element: Element, *names: str) -> list[Element]:
+    return [child for child in element if local_name(child) in names]
+
+
+def language_of(element: Element) -> str:
+    """TMX 1.1 and early TBX say `lang`."""
+    return element.get(XML_LANG) or element.get("lang") or ""
 
 
 def local_name(element: Element) -> str:

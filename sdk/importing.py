@@ -1,38 +1,48 @@
 """Taking pairs and monolingual text into a project."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.languages import LanguagePair
+from ..core.misalignment import find_slip
 from ..core.pairs import Origin, Pair, Side
-from ..core.words import words
-from ..formats.parallel import languages_in_name, read_parallel
-from ..formats.text import FilePath
+from ..core.phrasing import counted
+from ..formats.parallel import INCOMPLETE, ParallelText, languages_in_name, listed, pairs_in, read_units
+from ..formats.text import STANDARD_INPUT, FilePath
+from ..formats.units import SOURCE, TARGET, Unit
+from ..stores.imports import Imports
+from .orientation import apparent_order, apparent_side, seems_english
 from .workspace import Workspace
 
-_SAMPLE = 300
-_FEWEST_WORDS = 30
-_CLEAR_MAJORITY = 4
+_FROM_PYTHON = "(given in Python)"
 
 
 @dataclass(frozen=True, slots=True)
 class Added:
     added: int
     known: int
-    """Already there, or outranked by a pair of higher origin."""
-    incomplete: int = 0
-    """Rows with one side empty."""
+    """Already there, or outranked by a correction or a pair of higher origin."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many entries were no usable pair, by reason."""
     swapped: bool = False
-    """The file had the project's target language first."""
+    """The file did not name its languages, and had the project's target language first."""
+    superseded: int = 0
+    """Pairs of earlier files that this one corrects."""
+
+    @property
+    def incomplete(self) -> int:
+        return self.skipped[INCOMPLETE]
 
     def __str__(self) -> str:
-        skipped = [f"{self.known:,} already known"] * bool(self.known)
-        skipped += [f"{self.incomplete:,} with one side empty"] * bool(self.incomplete)
-        return (
-            f"Added {self.added:,}"
-            + (f"; skipped {' and '.join(skipped)}" if skipped else "")
-            + ("; read the target language first." if self.swapped else ".")
-        )
+        skipped = Counter({"already known": self.known}) + self.skipped
+        parts = [f"Added {self.added:,}"]
+        parts += [f"superseded {counted(self.superseded, 'older pair')}"] * bool(self.superseded)
+        parts += [f"skipped {listed(skipped)}"] if skipped else []
+        parts += ["read the target language first"] * self.swapped
+        return "; ".join(parts) + "."
 
 
 def origin_named(name: str) -> Origin:
@@ -42,61 +52,116 @@ def origin_named(name: str) -> Origin:
 
 
 def side_of(workspace: Workspace, language: str) -> Side:
-    languages = workspace.languages
-    for side, own in ((Side.SOURCE, languages.source), (Side.TARGET, languages.target)):
-        if own.matches(language):
-            return side
-    raise InputError(
-        f"This project has {languages.source.code} and {languages.target.code}, not {language!r}."
-    )
+    source, target = workspace.languages.source, workspace.languages.target
+    fits = source.closeness(language), target.closeness(language)
+    if not any(fits):
+        raise InputError(f"This project has {source.code} and {target.code}, not {language!r}.")
+    return Side.SOURCE if fits[0] >= fits[1] else Side.TARGET
 
 
 def add_file(
-    workspace: Workspace, path: FilePath, target_path: FilePath | None, origin: Origin, reverse: bool
+    workspace: Workspace,
+    path: FilePath,
+    target_path: FilePath | None,
+    origin: Origin,
+    reverse: bool,
+    keep_best: float | None = None,
+    force: bool = False,
 ) -> Added:
-    text = read_parallel(path, target_path, workspace.languages)
-    swapped = not text.by_language and (reverse or _is_swapped(workspace, text.rows, path, target_path))
-    return add_rows(workspace, text.rows, origin, swapped)
+    """With `force`, the file is taken as it stands: it is neither checked nor turned."""
+    languages = workspace.languages
+    text = pairs_in(read_units(path, target_path, languages), path, languages, origin)
+    swapped = reverse and not text.by_language
+    if not force:
+        rows = [(pair.source, pair.target) for pair in text.pairs]
+        _check_alignment(
+            rows, text.lines, f"{path} and {target_path} seem" if target_path else f"{path} seems"
+        )
+        first = apparent_order(workspace, rows)
+        if not text.by_language:
+            swapped = reverse or (first or _order_in_names(workspace, path, target_path)) is Side.TARGET
+        else:
+            _check_labels(text, first, languages, path)
+    original = text.original.other if swapped else text.original
+    return _store(workspace, _name(path), text, swapped, original, keep_best)
 
 
-def add_rows(workspace: Workspace, rows: Sequence[tuple[str, str]], origin: Origin, swapped: bool) -> Added:
-    pairs = [Pair(first, second, origin) for first, second in rows if first and second]
-    if not pairs:
-        raise InputError("Nothing to add: no row has text on both sides.")
-    added = workspace.record.pairs.add(pair.reversed() if swapped else pair for pair in pairs)
-    return Added(added, len(pairs) - added, sum(map(any, rows)) - len(pairs), swapped)
+def add_rows(
+    workspace: Workspace,
+    rows: Sequence[tuple[str, str]],
+    origin: Origin,
+    swapped: bool,
+    keep_best: float | None = None,
+) -> Added:
+    units = (Unit({SOURCE: first, TARGET: second}) for first, second in rows if first or second)
+    text = pairs_in(units, "the list", workspace.languages, origin)
+    return _store(workspace, _FROM_PYTHON, text, swapped, None, keep_best)
 
 
-def add_text(workspace: Workspace, lines: Sequence[str], language: str | None) -> Added:
+def add_text(
+    workspace: Workspace, lines: Sequence[str], language: str | None, path: FilePath | None = None
+) -> Added:
     texts = [line for line in lines if line]
-    side = side_of(workspace, language) if language else _apparent_side(workspace, texts) or Side.TARGET
-    added = workspace.record.pairs.add_monolingual(texts, side)
+    side = side_of(workspace, language) if language else apparent_side(workspace, texts) or Side.TARGET
+    added = Imports(workspace.record.database).add_texts(_name(path) if path else _FROM_PYTHON, texts, side)
     return Added(added, len(texts) - added)
 
 
-def _is_swapped(
-    workspace: Workspace, rows: Sequence[tuple[str, str]], path: FilePath, target_path: FilePath | None
-) -> bool:
-    """The pool's own words tell the two languages apart. In a new project, only the files' names can."""
-    first, second = (_apparent_side(workspace, [row[column] for row in rows]) for column in (0, 1))
-    if first and second and first is not second:
-        return first is Side.TARGET
+def _store(
+    workspace: Workspace,
+    name: str,
+    text: ParallelText,
+    swapped: bool,
+    original: Side | None,
+    keep_best: float | None,
+) -> Added:
+    pairs: Sequence[Pair] = [pair.reversed() for pair in text.pairs] if swapped else text.pairs
+    if keep_best is not None:
+        from .features import best_share
+
+        pairs = best_share(workspace, pairs, keep_best)
+    skipped = text.skipped + Counter({"ranked too low": len(text.pairs) - len(pairs)})
+    taken = Imports(workspace.record.database).add(name, pairs, original)
+    return Added(taken.added, len(pairs) - taken.added, skipped, swapped, taken.superseded)
+
+
+def _check_alignment(rows: Sequence[tuple[str, str]], lines: Sequence[int], subject: str) -> None:
+    if all(lines) and (slip := find_slip(rows)):
+        sign = (
+            f"one side runs {counted(abs(slip.shift), 'line')} ahead of the other"
+            if slip.shift
+            else "the lengths of the two sides have nothing in common"
+        )
+        raise InputError(
+            f"{subject} misaligned from about line {lines[slip.row]:,}: {sign};"
+            " mend that, or add it with --force."
+        )
+
+
+def _check_labels(text: ParallelText, first: Side | None, languages: LanguagePair, path: FilePath) -> None:
+    if first is Side.TARGET:
+        raise InputError(
+            f"In {path}, the text labelled {languages.source.name} seems to be {languages.target.name},"
+            " and the other way round; swap the labels, or add it with --force."
+        )
+    if text.assumed:
+        assumed = getattr(languages, text.assumed)
+        if not assumed.matches("en") and seems_english([getattr(pair, text.assumed) for pair in text.pairs]):
+            raise InputError(
+                f"One side of {path} names no language and seems to be English;"
+                f" if it is {assumed.name}, add it with --force."
+            )
+
+
+def _order_in_names(workspace: Workspace, path: FilePath, target_path: FilePath | None) -> Side:
     languages = workspace.languages
     named = languages_in_name(path, languages)[-2:]
     if target_path is not None:
         named = named[-1:] + languages_in_name(target_path, languages)[-1:]
-    return named == [languages.target, languages.source]
+    return Side.TARGET if named == [languages.target, languages.source] else Side.SOURCE
 
 
-def _apparent_side(workspace: Workspace, texts: Sequence[str]) -> Side | None:
-    """The side of the pool whose words these texts clearly share."""
-    known = workspace.record.pairs.first_trusted(_SAMPLE)
-    sources, targets = ({word for pair in known for word in words(getattr(pair, side))} for side in Side)
-    found = [
-        word for text in texts[:_SAMPLE] for word in words(text) if (word in sources) != (word in targets)
-    ]
-    as_source = sum(word in sources for word in found)
-    fewer, more = sorted((as_source, len(found) - as_source))
-    if more < max(_FEWEST_WORDS, _CLEAR_MAJORITY * fewer):
-        return None
-    return Side.SOURCE if as_source == more else Side.TARGET
+def _name(path: FilePath) -> str:
+    if path == STANDARD_INPUT:
+        return "(standard input)"
+    return str(Path(path).resolve()).encode(errors="replace").decode()

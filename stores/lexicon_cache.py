@@ -40,13 +40,16 @@ class LexiconCache:
     def clear(self) -> None:
         with self._lock, self._file_lock:
             self._note.unlink(missing_ok=True)
+            self._file.unlink(missing_ok=True)
             self._lexicon = None
 
     def _patch(self, lexicon: Lexicon) -> bool:
         changes = self._table.changes(self._mark)
         added, retired = _trusted(changes.added), _trusted(changes.retired)
         self._patches_left -= len(added) + len(retired)
-        if self._patches_left < 0 or self._text_state != self._table.monolingual_state():
+        # A patch hides a pair but leaves its words and links, and of an erased pair nothing may stay.
+        is_erased = any(not pair.source for pair in retired)
+        if is_erased or self._patches_left < 0 or self._text_state != self._table.monolingual_state():
             return False
         if added or retired:
             lexicon.update(added, [pair.id for pair in retired])

@@ -1,14 +1,12 @@
 """The record's pairs and monolingual text."""
 
-import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..core.pairs import Origin, Pair, Side
+from ..core.pairs import Origin, Pair, Side, serving
 from ..core.segments import segment_key
 from .database import Database
-
-_COLUMNS = "source, target, origin, original, model, id"
+from .pair_rows import COLUMNS, as_pair, erase, insert, keys_of, reject, store
 
 
 class Mark(NamedTuple):
@@ -31,31 +29,61 @@ class PairTable:
     def add(self, pairs: Iterable[Pair]) -> int:
         """Store the pairs that are new and not outranked, retire those they outrank, and count the former."""
         with self._database.transaction() as connection:
-            return sum(_add(connection, pair) for pair in pairs)
+            stored = (store(connection, pair, keys_of(pair)) for pair in pairs)
+            return sum(each.is_new for each in stored if each)
 
     def correct(self, pair: Pair, side: Side) -> None:
-        """Make a human pair the only translation of its text on `side`."""
-        keys = {Side.SOURCE: segment_key(pair.source), Side.TARGET: segment_key(pair.target)}
+        """Make a human pair the only translation of its text on `side`, in its context."""
+        keys = keys_of(pair)
         with self._database.transaction() as connection:
-            connection.execute(
-                f"UPDATE pairs SET retired = 1 WHERE {side}_key = ? AND NOT retired"
-                f" AND NOT ({side.other}_key = ? AND origin = 'human')",
-                (keys[side], keys[side.other]),
-            )
-            _add(connection, pair, revive=True)
+            text = getattr(pair, side)
+            humans = [each for each in self.with_text(text, side) if each.origin is Origin.HUMAN]
+            contexts = {pair.context}
+            if not pair.context:
+                turned = [each if side is Side.SOURCE else each.reversed() for each in humans]
+                contexts.update(each.context for each in serving(turned, ""))
+            same = [each.id for each in humans if keys_of(each) == keys and each.context == pair.context]
+            rivals = connection.execute(
+                f"SELECT id, context FROM pairs WHERE {side}_key = ?", (segment_key(text),)
+            ).fetchall()
+            reject(connection, [id_ for id_, context in rivals if context in contexts and id_ not in same])
+            if same:
+                connection.execute("UPDATE pairs SET imported = 0 WHERE id = ?", same[:1])
+            else:
+                insert(connection, pair, keys, imported=False)
 
     def retire(self, ids: Iterable[int]) -> None:
         with self._database.transaction() as connection:
-            connection.executemany("UPDATE pairs SET retired = 1 WHERE id = ?", [(id_,) for id_ in ids])
+            reject(connection, ids)
+
+    def remove(self, ids: Sequence[int]) -> int:
+        """Erase pairs. They may be added anew, and so may what a correction among them had rejected."""
+        with self._database.transaction() as connection:
+            for id_ in ids:
+                # Nor must what the pair had outranked come back in its place.
+                connection.execute(
+                    "UPDATE pairs SET fate = 'removed', source = '', target = '' FROM pairs AS gone"
+                    " WHERE gone.id = ? AND pairs.retired"
+                    " AND (pairs.source_key = gone.source_key OR pairs.target_key = gone.target_key)"
+                    " AND iif(pairs.fate IS NULL, gone.origin = 'human' AND NOT gone.imported,"
+                    " pairs.origin != gone.origin)",
+                    (id_,),
+                )
+            return erase(connection, ids)
+
+    def live(self) -> list[Pair]:
+        """Oldest first."""
+        query = f"SELECT {COLUMNS} FROM pairs WHERE NOT retired ORDER BY id"
+        return [as_pair(row) for row in self._database.rows(query)]
 
     def with_text(self, text: str, side: Side) -> list[Pair]:
         """The live pairs that have this segment on `side`, newest first."""
-        query = f"SELECT {_COLUMNS} FROM pairs WHERE {side}_key = ? AND NOT retired ORDER BY id DESC"
-        return [_pair(row) for row in self._database.rows(query, segment_key(text))]
+        query = f"SELECT {COLUMNS} FROM pairs WHERE {side}_key = ? AND NOT retired ORDER BY id DESC"
+        return [as_pair(row) for row in self._database.rows(query, segment_key(text))]
 
     def first_trusted(self, count: int) -> list[Pair]:
-        query = f"SELECT {_COLUMNS} FROM pairs WHERE origin != 'self' AND NOT retired ORDER BY id LIMIT ?"
-        return [_pair(row) for row in self._database.rows(query, count)]
+        query = f"SELECT {COLUMNS} FROM pairs WHERE origin != 'self' AND NOT retired ORDER BY id LIMIT ?"
+        return [as_pair(row) for row in self._database.rows(query, count)]
 
     def counts(self) -> dict[Origin, int]:
         found = dict(
@@ -66,14 +94,14 @@ class PairTable:
     def changes(self, since: Mark) -> Changes:
         """What was added and what was retired after `since`, oldest first."""
         rows = self._database.rows(
-            f"SELECT {_COLUMNS}, retired, revision, token FROM pair_changes JOIN pairs ON id = pair_id"
+            f"SELECT {COLUMNS}, retired, revision, token FROM pair_changes JOIN pairs ON id = pair_id"
             " WHERE revision > ? ORDER BY revision",
             since.revision,
         )
         return Changes(
-            added=[_pair(row) for row in rows if not row[6]],
-            retired=list({row[5]: _pair(row) for row in rows if row[6]}.values()),
-            mark=Mark(*rows[-1][7:]) if rows else since,
+            added=[as_pair(row) for row in rows if not row[7]],
+            retired=list({row[5]: as_pair(row) for row in rows if row[7]}.values()),
+            mark=Mark(*rows[-1][8:]) if rows else since,
         )
 
     def has_passed(self, mark: Mark) -> bool:
@@ -99,37 +127,5 @@ class PairTable:
 
     def monolingual_state(self) -> str:
         """Changes whenever the monolingual text does."""
-        return repr(self._database.rows("SELECT id, hex(key) FROM monolingual ORDER BY id DESC LIMIT 1"))
-
-
-def _add(connection: sqlite3.Connection, pair: Pair, revive: bool = False) -> bool:
-    keys = segment_key(pair.source), segment_key(pair.target)
-    twin = "SELECT 1 FROM pairs WHERE source_key = ? AND target_key = ? AND origin = ? AND retired <= ?"
-    if connection.execute(twin, (*keys, pair.origin, not revive)).fetchone():
-        return False
-    rivals = connection.execute(
-        "SELECT id, origin, original, source_key = ?1, target_key = ?2 FROM pairs"
-        " WHERE (source_key = ?1 OR target_key = ?2) AND origin != ?3 AND NOT retired",
-        (*keys, pair.origin),
-    ).fetchall()
-    outranked = []
-    for id_, origin, original, same_source, same_target in rivals:
-        rival_is_higher = Origin(origin).rank > pair.origin.rank
-        # Two segments may rightly share a translation, so only the lower pair's original side counts.
-        side = pair.original if rival_is_higher else original
-        if side is None or (same_source if side == Side.SOURCE else same_target):
-            if rival_is_higher:
-                return False
-            outranked.append((id_,))
-    connection.executemany("UPDATE pairs SET retired = 1 WHERE id = ?", outranked)
-    connection.execute(
-        "INSERT INTO pairs (source, target, source_key, target_key, origin, original, model)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (pair.source, pair.target, *keys, pair.origin, pair.original, pair.model),
-    )
-    return True
-
-
-def _pair(row: Sequence[Any]) -> Pair:
-    source, target, origin, original, model, id_ = row[:6]
-    return Pair(source, target, Origin(origin), original and Side(original), model, id_)
+        newest = "SELECT id, hex(key), (SELECT count(*) FROM monolingual) FROM monolingual ORDER BY id DESC"
+        return repr(self._database.rows(f"{newest} LIMIT 1"))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.length_ratio import LengthRatio, length_ratio
-from ..core.pairs import Origin, Pair, Side
+from ..core.pairs import Origin, Pair, Side, serving
 from ..core.segments import fingerprint
 from .lexical import LexicalIndex
 from .pair_table import Mark, PairTable
@@ -24,7 +24,9 @@ class TrustedPairs:
     @cached_property
     def digest(self) -> str:
         """Names these very pairs in the key of whatever is worked out from them."""
-        return fingerprint([(pair.source, pair.target, pair.origin.value) for pair in self.pairs])
+        return fingerprint(
+            [(pair.source, pair.target, pair.origin.value, pair.context) for pair in self.pairs]
+        )
 
     @cached_property
     def length_ratio(self) -> LengthRatio | None:
@@ -65,6 +67,7 @@ class Pool:
         self.side = side
         self._table = table
         self._vectors = vectors
+        self.embed = vectors.embed
 
     def without(self, ids: Collection[int]) -> "Pool":
         pairs = {id_: pair for id_, pair in self.pairs.items() if id_ not in ids}
@@ -80,14 +83,10 @@ class Pool:
         return _by_length_ratio([*self.trusted.by_length_ratio, *self.own()])
 
     def human_translation(self, source: str, context: str = "") -> str | None:
-        """The newest one of this very segment."""
-        for stored in self._table.with_text(source, self.side):
-            if stored.origin is Origin.HUMAN and stored.id in self.pairs:
-                return self.pairs[stored.id].target
-        return None
-
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._vectors.embed(texts)
+        """The newest one of this very segment. None if it depends on a context, and this one is unknown."""
+        stored = (self.pairs.get(pair.id) for pair in self._table.with_text(source, self.side))
+        found = serving([pair for pair in stored if pair and pair.origin is Origin.HUMAN], context)
+        return found[0].target if found else None
 
     def similar(self, queries: Sequence[str], count: int, with_self: bool) -> list[list[Pair]]:
         """For each query, the pairs nearest by cosine similarity, nearest first."""

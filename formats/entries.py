@@ -1,0 +1,133 @@
+"""Tables and JSON lines, as rows whose columns are known."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from ..core.errors import InputError
+from ..core.languages import LanguagePair
+from ..core.segments import checked_segment
+from .columns import NEEDS_REVIEW, STATUS_HEADING, Columns, cell, find_columns, find_header, names_a_language
+from .spreadsheets import ZIP_START, read_sheets
+from .tables import Row
+from .text import FilePath, decoded, suffix_of
+from .units import SOURCE, TARGET
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_JSON_START = re.compile(rb'[\xef\xbb\xbf\s]*\{\s*"')
+_TITLE_ROWS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    line: int
+    cells: Sequence[str]
+    columns: Columns | None
+    """None on a sheet that is not about the two languages."""
+
+    def at(self, column: int | None) -> str:
+        return cell(self.cells, column)
+
+    def named(self, *headings: str) -> str:
+        return self.at(self.columns.named(*headings)) if self.columns else ""
+
+    def texts(self, languages: LanguagePair) -> dict[str, str]:
+        """As a unit's: by language where the file names them, in the order of its columns."""
+        if self.columns is None:
+            return {}
+        source, target = self.columns.source, self.columns.target
+        if self.columns.by_language:
+            labelled = sorted([(source, languages.source.code), (target, languages.target.code)])
+            return {label: self.at(column) for column, label in labelled}
+        return {
+            self.named("source lang", "source language", "src lang") or SOURCE: self.at(source),
+            self.named("target lang", "target language", "tgt lang") or TARGET: self.at(target),
+        }
+
+
+def read_entries(
+    data: bytes, name: FilePath, languages: LanguagePair, notes: bool = False
+) -> Iterator[Entry]:
+    """With `notes`, a table that has no header may have a third column of them."""
+    suffix = suffix_of(name)
+    if suffix in _JSON_SUFFIXES or _JSON_START.match(data):
+        yield from _from_json_lines(decoded(data, name), name, languages)
+        return
+    sheets = read_sheets(data, name)
+    headers = {sheet: find_header(rows, languages) for sheet, rows in sheets.items()}
+    for position, (sheet, rows) in enumerate(sheets.items()):
+        if header := headers[sheet]:
+            index, columns = header
+            if columns.named("review id") is not None:
+                raise InputError(f"{name} is a review sheet; take it in with `everglot review {name}`.")
+            body = [row for row in rows[index + 1 :] if row[1] != columns.headings]
+        elif position == 0 and not any(headers.values()):
+            # Prose is full of commas, so only a name or a heading makes a table of a file that has no tabs.
+            is_table = b"\t" in data or suffix == ".csv" or data.startswith(ZIP_START)
+            body, columns = rows, _unheaded(rows if is_table else [], sheet, languages, notes)
+        else:
+            yield from (Entry(number, cells, None) for number, cells in rows)
+            continue
+        width = len(columns.headings)
+        for number, cells in body:
+            if any(cells[width:]) and not data.startswith(ZIP_START):
+                raise InputError(
+                    f"Line {number} of {sheet} has more than {width} columns;"
+                    " a separator inside a text needs quotes."
+                )
+            yield Entry(number, cells, columns)
+
+
+def _unheaded(rows: list[Row], name: str, languages: LanguagePair, notes: bool) -> Columns:
+    full = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
+    if 2 * len(full) < len(rows) - _TITLE_ROWS or not full:
+        fix = "a glossary has a term and its translation on each row"
+        raise InputError(
+            f"{name} has only one column;"
+            f" {fix if notes else 'give a second, aligned file, or add it as monolingual text'}."
+        )
+    first = [text for text in full[0] if text]
+    named = [text for text in first if names_a_language(text)]
+    is_ours = any(each.matches(text) for text in named for each in (languages.source, languages.target))
+    if len(named) > 1 and (is_ours or len(named) == len(first) > 2):
+        raise InputError(f"{name} is headed {' and '.join(named)}, not {_expected(languages)}.")
+    used = sorted({column for cells in full for column, text in enumerate(cells) if text})
+    headings = [""] * (used[-1] + 1)
+    if len(used) > 2:
+        is_status = all(cell(cells, used[2]) in ("", NEEDS_REVIEW) for cells in full)
+        if len(used) > 3 or not (is_status or notes) or cell(full[-1], used[0]).isdecimal():
+            raise InputError(f"{name} has {len(used)} columns and no headings {_expected(languages)}.")
+        headings[used[2]] = STATUS_HEADING if is_status else "note"
+    return Columns(headings, used[0], used[1], by_language=False)
+
+
+def _from_json_lines(text: str, name: FilePath, languages: LanguagePair) -> Iterator[Entry]:
+    @cache
+    def columns_of(keys: tuple[str, ...]) -> Columns | None:
+        return find_columns(keys, languages)
+
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        place = f"Line {number} of {name}"
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"{place} is not a JSON object; JSONL has one object on each line.")
+        if isinstance(record.get("translation"), dict):
+            record |= record.pop("translation")
+        columns = columns_of(tuple(record))
+        if columns is None:
+            raise InputError(f"{place} has no keys {_expected(languages)}.")
+        values = ["" if value is None else value for value in record.values()]
+        for column in (columns.source, columns.target):
+            checked_segment(values[column], place)
+        yield Entry(number, [str(value).strip() for value in values], columns)
+
+
+def _expected(languages: LanguagePair) -> str:
+    return f"{languages.source.code} and {languages.target.code} (or source and target)"
