@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Sequence
 
+from ..agents.noise.sampling import sampled
 from ..agents.retriever import Retriever
 from ..core.errors import InputError, ModelUnavailableError
 from ..core.pairs import Origin, Pair, Side
@@ -25,15 +26,19 @@ _SIDES_NEEDED = {
 
 def chosen(knowledge: Knowledge, recipe: Recipe, sources: Sequence[str]) -> list[list[Pair]] | None:
     """Each source's demonstrations, the best last; None if the recipe leaves them to the retriever."""
-    if not recipe.shots or not sources:
+    is_ranked = recipe.selection is not Selection.NONE and knowledge.pool.trusted.pairs
+    if not (recipe.shots and sources and (is_ranked or recipe.monolingual is not Monolingual.NONE)):
         return None
+    seed = knowledge.workspace.settings.seed
+    return sampled(knowledge.pool, recipe, seed, sources, lambda _, some: _chosen(knowledge, recipe, some))
+
+
+def _chosen(knowledge: Knowledge, recipe: Recipe, sources: Sequence[str]) -> list[list[Pair]]:
     retriever = Retriever(knowledge.pool, recipe, knowledge.workspace.settings.seed)
     if recipe.monolingual is not Monolingual.NONE:
         texts = {side: _sample(knowledge, side, recipe.shots) for side in _SIDES_NEEDED[recipe.monolingual]}
         pairs = made_from_text(knowledge, recipe, texts.get(Side.SOURCE, []), texts.get(Side.TARGET, []))
         return [retriever.fitting(pairs)] * len(sources)
-    if recipe.selection is Selection.NONE or not knowledge.pool.trusted.pairs:
-        return None
     if recipe.selection in (Selection.CASE_SEM_SOURCE, Selection.CASE_SEM_TARGET):
         return [retriever.fitting(pairs) for pairs in _nearest(knowledge, recipe, sources)]
     return [retriever.fitting(_top(knowledge, recipe))] * len(sources)

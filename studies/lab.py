@@ -16,7 +16,7 @@ from ..sdk.knowledge import Knowledge
 from ..sdk.pipeline import Pipeline
 from ..sdk.project import Project
 from ..sdk.workspace import Workspace
-from .held_out import blinded, sampled
+from .held_out import blinded, held_out_count, sampled
 from .options import StudyOptions
 from .scoring import scores
 from .tables import Row, described
@@ -59,6 +59,17 @@ class Lab:
     def turned(self) -> "Lab":
         """The same test set in the other direction."""
         return replace(self, sources=self.references, references=self.sources, reverse=not self.reverse)
+
+    def lent_by(self, project: Project) -> "Lab":
+        """This model on pairs held out from another project, turned to share a side if it can."""
+        ours, theirs = self.languages, project.workspace.languages
+        reverse = theirs.source == ours.target or theirs.target == ours.source
+        knowledge = project.workspace.knowledge(reverse)
+        tests = sampled(knowledge.pool.trusted.pairs, held_out_count(knowledge, len(self.sources)), self.seed)
+        sources, references = [pair.source for pair in tests], [pair.target for pair in tests]
+        return replace(
+            self, project=project, host=self._host, sources=sources, references=references, reverse=reverse
+        )
 
     def recipe(self, **changes: Any) -> Recipe:
         """Zero-shot, but for the changes. Templates A to F carry no instruction, as in their paper."""

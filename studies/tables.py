@@ -130,6 +130,10 @@ def _text(column: str, cell: Cell) -> str:
         return f"{cell:,}"
     if isinstance(cell, float):
         return (
-            f"{cell:.3f}" if column.split()[-1] == "p" else f"{cell:.3g}" if abs(cell) < 1 else f"{cell:,.1f}"
+            f"{cell:.3f}"
+            if column.split()[-1] == "p"
+            else f"{cell:.3g}"
+            if abs(cell) < 10
+            else f"{cell:,.1f}"
         )
     return "" if cell is None else " ".join(str(cell).split())

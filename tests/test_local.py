@@ -10,6 +10,7 @@ import transformers
 from everglot import ModelError
 from everglot.core.chat import Anchor, Message, Request
 from everglot.models import load_model
+from everglot.models.local import writing
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SIZES = ["135M", "360M", "1.7B"] if os.environ.get("EVERGLOT_ALL_SIZES") else ["135M"]
@@ -47,18 +48,43 @@ def test_a_real_model_agrees_with_plain_float32_transformers(size):
     assert model.perplexities(["a", text])[1] == pytest.approx(float(loss.exp()), rel=0.08)
 
 
-@pytest.mark.parametrize(
-    ("family", "extra"), [("llama", {}), ("qwen2", {}), ("qwen3", {}), ("mistral", {"sliding_window": 16})]
-)
-def test_a_batch_writes_what_transformers_writes_one_at_a_time(tmp_path, family, extra):
+def random_model(folder, family, chats=True, **extra):
     torch.manual_seed(0)
-    transformers.AutoTokenizer.from_pretrained(SMALLEST).save_pretrained(tmp_path)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALLEST)
+    tokenizer.chat_template = tokenizer.chat_template if chats else None
+    tokenizer.save_pretrained(folder)
     config = transformers.AutoConfig.for_model(
         family, vocab_size=49152, initializer_range=0.3, eos_token_id=2, **TINY, **extra
     )
     network = transformers.AutoModelForCausalLM.from_config(config).eval()
-    network.save_pretrained(tmp_path)
-    model, tokenizer = load_model(f"local/{tmp_path}"), transformers.AutoTokenizer.from_pretrained(tmp_path)
+    network.save_pretrained(folder)
+    return load_model(f"local/{folder}"), network, tokenizer
+
+
+@pytest.mark.parametrize(("family", "extra"), [("llama", {}), ("mistral", {"sliding_window": 8})])
+def test_a_base_models_beams_find_what_those_of_transformers_find(tmp_path, monkeypatch, family, extra):
+    # The context ends every version at the same length, so that the two ways of ending a search agree.
+    model, network, tokenizer = random_model(tmp_path, family, False, max_position_embeddings=200, **extra)
+    requests = [Request((Message("user", "word " * 193 + end),), 900, beams=3) for end in ("a", "b", "c")]
+    monkeypatch.setattr(writing, "_CHARACTERS_A_TOKEN", 1000)
+    *replies, greedy = model.complete([*requests, replace(requests[0], beams=1)])
+    for request, reply in zip(requests, replies, strict=True):
+        prompt = tokenizer(request.messages[0].content, return_tensors="pt").input_ids
+        written = network.generate(prompt, max_length=200, num_beams=3, do_sample=False, pad_token_id=0)
+        assert reply.text == tokenizer.decode(written[0, prompt.shape[1] :], skip_special_tokens=True)
+    assert greedy.text != replies[0].text
+
+
+def test_a_completion_continues_the_bare_text_and_ends_at_a_stop(model):
+    request = Request((Message("user", "1, 2, 3, 4,"),), 60, completion=True, stop=("7",))
+    assert [each.text for each in model.complete([request, replace(request, beams=2)])] == [" 5, 6, 7"] * 2
+
+
+@pytest.mark.parametrize(
+    ("family", "extra"), [("llama", {}), ("qwen2", {}), ("qwen3", {}), ("mistral", {"sliding_window": 16})]
+)
+def test_a_batch_writes_what_transformers_writes_one_at_a_time(tmp_path, family, extra):
+    model, network, tokenizer = random_model(tmp_path, family, **extra)
     requests = [ask("word " * words, room=20 + 40 * i) for i, words in enumerate((1, 700, 30, 1))]
     for request, reply in zip(requests, model.complete(requests), strict=True):
         prompt = torch.tensor([model.encode_chat(request.messages)])
@@ -86,10 +112,13 @@ def test_a_prompt_beyond_the_context_fails_alone(model):
 def test_a_strong_anchor_is_followed_to_the_letter_and_a_faint_one_is_not(model):
     draft = "La aghe dal flum e je frede, नमस्ते."
     request = ask("What is the capital of France?", room=200)
-    strong, faint = model.complete(
-        [replace(request, anchor=Anchor(draft, strength)) for strength in (200, 0.1)]
+    strong, faint, searched = model.complete(
+        [
+            replace(request, anchor=Anchor(draft, strength), beams=beams)
+            for strength, beams in ((200, 1), (0.1, 1), (200, 2))
+        ]
     )
-    assert strong.text == draft
+    assert strong.text == searched.text == draft
     assert "Paris" in faint.text
 
 

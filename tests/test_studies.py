@@ -254,7 +254,7 @@ def test_pivot_finds_a_model_that_only_knows_english(tmp_path, server, pool):
 
 def test_documents_are_cut_translated_and_scored_whole(small, server, tests, write):
     server.answer = lambda chat: server.references.get(chat.source, "Too much.")
-    ids = write("ids.txt", "aaaabb")
+    ids = write("ids.txt", list("aaaabb"))
     one, four = rows(study(small, "documents", *tests, ids=ids, selections="none"))
     assert (one["Documents"], one["d-BLEU"].value, four["d-BLEU"].value) == (
         2,

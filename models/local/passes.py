@@ -50,8 +50,8 @@ class SinglePasses:
         logits = []
         for step in steps:
             tokens = torch.tensor([step.tokens], device=self._network.device)
-            output = self._network(tokens, past_key_values=step.state.cache, use_cache=True)
-            step.state.cache = output.past_key_values
+            output = self._network(tokens, cache=step.state.cache, use_cache=True)
+            step.state.cache = output.cache
             step.state.length += len(step.tokens)
             logits.append(output.logits[0, -step.wanted :].float().cpu())
         return logits

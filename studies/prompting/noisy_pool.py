@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...core.pairs import Pair
+from ...core.pairs import Origin, Pair
 from ...core.segments import fingerprint
-from ...formats.parallel import read_parallel
+from ...formats.parallel import pairs_in, read_units
 from ..held_out import unseen
 from ..lab import Lab
 
@@ -18,8 +18,9 @@ def noisy_pool(lab: Lab, mined: Path | None) -> list[Pair]:
     if mined is None:
         lab.notes.append(f"The noisy pool is simulated: half of the pool's targets are {', '.join(FAULTS)}.")
         return damaged(lab.knowledge.pool.trusted.pairs, lab.seed)
-    rows = read_parallel(mined, None, lab.project.workspace.languages).rows
-    pairs = [Pair(*row).reversed() if lab.reverse else Pair(*row) for row in rows if all(row)]
+    languages = lab.project.workspace.languages
+    read = pairs_in(read_units(mined, None, languages), mined, languages, Origin.HUMAN).pairs
+    pairs = [pair.reversed() if lab.reverse else pair for pair in read]
     pairs = unseen(pairs, [*lab.sources, *lab.references])
     lab.notes.append(f"The noisy pool has {len(pairs):,} pairs of {mined.name}, hash {fingerprint(pairs)}.")
     return pairs

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from ...core.pairs import Pair
 from ...core.significance import spearman
 from ...sdk.project import Project
-from ..held_out import held_out_count, sampled, unseen
+from ..held_out import unseen
 from ..lab import Lab
 from ..options import Count, Several, StudyOptions
 from ..tables import Row, Table
@@ -25,7 +24,7 @@ def run(lab: Lab, options: Options) -> list[Table]:
     with ExitStack() as projects:
         donors = {"reversed": lab.turned()}
         for folder in options.donors or ():
-            donors[str(folder)] = _donor(lab, projects.enter_context(Project(folder)))
+            donors[str(folder)] = lab.lent_by(projects.enter_context(Project(folder)))
         tested = [*lab.sources, *lab.references]
         lent = {
             name: donor.draw(options.draws, pairs=unseen(donor.knowledge.pool.trusted.pairs, tested))
@@ -49,18 +48,6 @@ def run(lab: Lab, options: Options) -> list[Table]:
             lab.notes.append(f"The pool of {name} has the hash {donor.knowledge.pool.trusted.digest}.")
     lab.notes.append("ρ: whether the demonstrations that do best in their own setting also do best here.")
     return [Table("One demonstration from another setting, against zero-shot", rows)]
-
-
-def _donor(lab: Lab, project: Project) -> Lab:
-    """Another project's pairs, turned to share a side with this one if they can, under this one's model."""
-    ours, theirs = lab.languages, project.workspace.languages
-    reverse = theirs.source == ours.target or theirs.target == ours.source
-    knowledge = project.workspace.knowledge(reverse)
-    tests = sampled(knowledge.pool.trusted.pairs, held_out_count(knowledge, len(lab.sources)), lab.seed)
-    sources, references = [pair.source for pair in tests], [pair.target for pair in tests]
-    return replace(
-        lab, project=project, host=lab.project, sources=sources, references=references, reverse=reverse
-    )
 
 
 def _codes(lab: Lab) -> str:
