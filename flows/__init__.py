@@ -1,6 +1,8 @@
 """Prefect flows. Prefect stores their parameters in clear text, so they take paths, never keys or text."""
 
 from .bootstrap import bootstrap_flow
+from .inbox import inbox_flow
 from .lifelong import LoopSummary, lifelong_flow
+from .scale_out import scale_out_flow
 
-__all__ = ["LoopSummary", "bootstrap_flow", "lifelong_flow"]
+__all__ = ["LoopSummary", "bootstrap_flow", "inbox_flow", "lifelong_flow", "scale_out_flow"]

@@ -6,9 +6,11 @@ from prefect import flow, get_run_logger
 
 from ..sdk.cold_start import Bootstrapped
 from ..sdk.project import Project
+from .steps import discreet
 
 
 @flow(name="everglot-bootstrap", persist_result=False)
+@discreet
 def bootstrap_flow(
     project: Path, text_file: Path, language: str, teacher: str | None = None, limit: int = 1000
 ) -> Bootstrapped:

@@ -1,22 +1,18 @@
 """The lifelong loop as a flow: translate, judge, file, and optimize when due."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from prefect import flow, get_run_logger, task
-from prefect.cache_policies import NO_CACHE
+from prefect import flow, get_run_logger
 
 from ..core.phrasing import counted
-from ..core.recipes import Method
-from ..core.segments import as_segments
-from ..formats.text import read_lines, written_whole
+from ..core.translations import Translation
+from ..sdk.files import translate_file
 from ..sdk.project import Project
 from ..sdk.translating import TranslationRun
-
-T = TypeVar("T")
+from .steps import discreet, step
 
 
 @dataclass
@@ -35,36 +31,64 @@ class LoopSummary:
         return "\n".join([counts, *self.improvements])
 
 
+@dataclass
+class Loop:
+    """The steps that the flow on one machine shares with the one on Ray."""
+
+    project: Project
+    method: str
+    reverse: bool
+    summary: LoopSummary = field(default_factory=LoopSummary)
+
+    def translate(
+        self,
+        file: Path,
+        output: Path,
+        paragraphs: bool,
+        drive: Callable[[TranslationRun], Iterable[Translation]],
+    ) -> None:
+        done = translate_file(
+            self.project.workspace,
+            file,
+            output,
+            method=self.method,
+            reverse=self.reverse,
+            learn=True,
+            paragraphs=paragraphs,
+            drive=drive,
+        )
+        self.summary = LoopSummary(
+            done.segments, done.failed, done.filed.pairs, done.filed.bad_cases, self.summary.improvements
+        )
+
+    def optimize_if_due(self) -> None:
+        if self.project.is_due(method=self.method, reverse=self.reverse):
+            optimize = partial(self.project.improve_if_due, method=self.method, reverse=self.reverse)
+            improvement = step("optimize", optimize)
+            if improvement and improvement.summary not in self.summary.improvements:
+                self.summary.improvements.append(improvement.summary)
+
+
 @flow(name="everglot-loop", persist_result=False)
+@discreet
 def lifelong_flow(
-    project: Path, input_file: Path, output_file: Path, method: str = "best", reverse: bool = False
+    project: Path,
+    input_file: Path,
+    output_file: Path,
+    method: str = "best",
+    reverse: bool = False,
+    paragraphs: bool = False,
 ) -> LoopSummary:
     """Translate a file, learning from each batch before the next."""
-    sources, summary = read_lines(input_file), LoopSummary()
-    with (
-        Project(project) as opened,
-        TranslationRun(opened.workspace, as_segments(sources), Method.named(method), reverse, True) as run,
-        written_whole(output_file) as output,
-    ):
+
+    def batch_by_batch(run: TranslationRun) -> Iterator[Translation]:
         for batch in run.batches():
-            translations = _step("translate, judge and file", partial(run.translate, batch))
-            output.writelines(f"{each.line}\n" for each in translations)
-            summary.segments += len(translations)
-            summary.failed += sum(each.error is not None for each in translations)
-            summary.pairs, summary.bad_cases = run.filed.pairs, run.filed.bad_cases
-            optimize = partial(opened.improve_if_due, method=method, reverse=reverse)
-            improvement = _step("optimize if due", optimize)
-            if improvement and improvement.summary not in summary.improvements:
-                summary.improvements.append(improvement.summary)
-    get_run_logger().info("%s", summary)
-    return summary
+            translations = step("translate, judge and file", partial(run.translate, batch))
+            loop.optimize_if_due()
+            yield from translations
 
-
-def _step(name: str, work: Callable[[], T]) -> T:
-    """Run `work` as a task. It has no parameters, so Prefect neither copies nor keeps users' text."""
-
-    @task(name=name, cache_policy=NO_CACHE, persist_result=False)
-    def step() -> T:
-        return work()
-
-    return step()
+    with Project(project) as opened:
+        loop = Loop(opened, method, reverse)
+        loop.translate(input_file, output_file, paragraphs, batch_by_batch)
+    get_run_logger().info("%s", loop.summary)
+    return loop.summary
