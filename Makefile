@@ -4,13 +4,13 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 FOLDERS := cli flows studies sdk agents stores models prompts formats core
 
-.PHONY: demo test check setup bench-dail bench-quality
+.PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies
 
 demo: setup
 	$(BIN)/everglot demo
 
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: setup
 	$(BIN)/ruff check .
@@ -26,6 +26,19 @@ bench-quality: setup
 	$(BIN)/python benchmarks/model_quality.py
 	$(BIN)/python benchmarks/reference_mock.py
 	$(BIN)/python benchmarks/judge_quality.py
+
+bench-loop: setup
+	$(BIN)/python benchmarks/loop_simulation.py
+	$(BIN)/python benchmarks/loop_mock.py
+	$(BIN)/python benchmarks/loop_review.py
+	$(BIN)/python benchmarks/loop_unattended.py
+	$(BIN)/python benchmarks/loop_real.py
+
+bench-faults: setup
+	$(BIN)/python benchmarks/faults.py
+
+bench-studies: setup
+	$(BIN)/python benchmarks/studies.py
 
 # A strict editable install links each file, so it is repeated when a folder gains or loses one.
 setup: $(VENV)/dependencies

@@ -1,6 +1,7 @@
 """Everglot makes any language model a better translator for a low-resource language, without training."""
 
 from .core.errors import BudgetError, EverglotError, InputError, ModelError
+from .core.glossary import Term
 from .core.pairs import Origin, Pair
 from .core.recipes import Method, Recipe
 from .core.segments import Segment
@@ -8,6 +9,7 @@ from .core.translations import Translation
 from .core.verdicts import Reason, Verdict
 from .sdk.project import Project
 from .studies.evaluation import evaluate
+from .studies.running import study
 
 __all__ = [
     "BudgetError",
@@ -21,7 +23,9 @@ __all__ = [
     "Reason",
     "Recipe",
     "Segment",
+    "Term",
     "Translation",
     "Verdict",
     "evaluate",
+    "study",
 ]

@@ -1,6 +1,7 @@
 """What joins DSPy to Everglot's models and prompts."""
 
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 import dspy
@@ -27,14 +28,15 @@ class Shared:
 class _Engine(Shared):
     def __init__(self, model: Completer) -> None:
         self._model = model
+        self._seeds = count()
 
     def complete(self, request: Any) -> Any:
         messages = [Message("system", _text(request.system))] if request.system else []
         messages += [Message(message.role, _text(message.parts)) for message in request.messages]
         room = _CHARACTERS_A_TOKEN * (request.config.max_tokens or _DEFAULT_TOKENS)
-        (reply,) = self._model.complete(
-            [Request(tuple(messages), room, temperature=request.config.temperature or 0)]
-        )
+        temperature = request.config.temperature or 0
+        seed = next(self._seeds) if temperature else 0
+        (reply,) = self._model.complete([Request(tuple(messages), room, temperature=temperature, seed=seed)])
         if reply.error:
             raise ModelUnavailableError(reply.error)
         spent = reply.usage

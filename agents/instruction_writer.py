@@ -8,7 +8,7 @@ from typing import Any
 import dspy
 import regex
 
-from ..core.chat import Request, Usage
+from ..core.chat import Request
 from ..core.errors import ModelUnavailableError
 from ..core.languages import LanguagePair
 from ..core.translations import BadCase
@@ -32,7 +32,7 @@ class _Parts(Shared):
 
 
 class InstructionWriter(dspy.Module):  # type: ignore[misc]
-    """Its prediction has the `instruction`, empty if the model wrote no new one, and the `usage`."""
+    """Its prediction has the `instruction`, empty if the model wrote no new one."""
 
     def __init__(self, model: Completer, languages: LanguagePair) -> None:
         super().__init__()
@@ -48,17 +48,15 @@ class InstructionWriter(dspy.Module):  # type: ignore[misc]
         def answer() -> dict[str, Any]:
             task = self.predict.signature.instructions
             messages = rewrite_prompt(task, self._parts.languages, history, shown, MAX_WORDS)
-            usage = Usage()
             # Greedy decoding can fall into repeating an old instruction, and would do so in every round.
             for temperature in (0.0, _SECOND_TEMPERATURE):
                 (reply,) = model.complete([Request(messages, _MAX_CHARACTERS, temperature=temperature)])
                 if reply.error:
                     raise ModelUnavailableError(reply.error)
-                usage += reply.usage
                 instruction = _instruction_in(reply.text, reply.cut_off)
                 if instruction not in ("", *(past.instruction for past in history)):
-                    return {"instruction": instruction, "usage": usage}
-            return {"instruction": "", "usage": usage}
+                    return {"instruction": instruction}
+            return {"instruction": ""}
 
         return predict_with(self.predict, model, answer, history=list(history), bad_cases=shown)
 

@@ -23,6 +23,7 @@ from everglot.agents.drafter import Drafter
 from everglot.agents.judge import Calibration, Candidate, Gates, Judge
 from everglot.agents.judge.gates import sample_pairs
 from everglot.agents.judge.score import Weights
+from everglot.core.languages import Language, LanguagePair
 from everglot.core.length_ratio import LengthRatio
 from everglot.core.pairs import Origin, Pair
 from everglot.core.segments import fingerprint
@@ -103,7 +104,10 @@ def unscored(texts: Sequence[str]) -> list[float]:
 class Setting:
     """The judges of one pool, in one direction."""
 
-    def __init__(self, pairs: Sequence[Pair], lexicon: Lexicon, reverse: bool = False) -> None:
+    def __init__(
+        self, pairs: Sequence[Pair], lexicon: Lexicon, codes: tuple[str, str], reverse: bool = False
+    ) -> None:
+        self.languages = LanguagePair(*map(Language.named, codes)).turned(reverse)
         turned = [pair.reversed() for pair in pairs] if reverse else pairs
         self.gates = Gates.fit(turned, perplexities())
         self.length_gate = Gates(LengthRatio.fit(turned), None)
@@ -112,7 +116,7 @@ class Setting:
         self.draft = cache(Drafter(self.lexicon).draft)
 
     def judge(self, gates: Gates) -> Judge:
-        return Judge(gates, self.calibration, self.lexicon, self.draft)
+        return Judge(gates, self.calibration, self.lexicon, self.languages, self.draft)
 
     def ranking(self, rated: Sequence[tuple[str, str, float]]) -> Columns:
         """Every kind of score for outputs of known quality; NaN where a row was not scored."""
@@ -138,7 +142,7 @@ class Setting:
     def rejections(self, references: Sequence[Candidate]) -> Columns:
         """Rejections of human translations; the perplexity gate's are scaled up from the scored rows."""
         # The draft bears on the score but on no reason, and drafting is slow.
-        judge = Judge(self.gates, self.calibration, self.lexicon, lambda _: "")
+        judge = Judge(self.gates, self.calibration, self.lexicon, self.languages, lambda _: "")
         verdicts = judge.judge(references, unscored)
         places = scored_places(len(references))
         sample, scale = [references[place] for place in places], len(references) / len(places)
@@ -194,9 +198,10 @@ def neighbour_outputs(language: str) -> dict[str, list[tuple[str, str, str]]]:
     return {f"Italian for {language[:3]}": [(*reference, italian) for reference, (_, italian) in both]}
 
 
-def both_ways(pairs: Sequence[Pair]) -> tuple[Setting, Setting]:
+def both_ways(pairs: Sequence[Pair], language: str) -> tuple[Setting, Setting]:
     lexicon = Lexicon.learn(pairs)
-    return Setting(pairs, lexicon), Setting(pairs, lexicon, reverse=True)
+    codes = ENGLISH, language
+    return Setting(pairs, lexicon, codes), Setting(pairs, lexicon, codes, reverse=True)
 
 
 def rejections_both_ways(settings: tuple[Setting, Setting], references: Sequence[Candidate]) -> list[Columns]:
@@ -204,7 +209,7 @@ def rejections_both_ways(settings: tuple[Setting, Setting], references: Sequence
 
 
 def measure_human_pool(language: str) -> dict[str, Any]:
-    settings = out_of_english, into_english = both_ways(as_pairs(human_pool(ENGLISH, language)))
+    settings = out_of_english, into_english = both_ways(as_pairs(human_pool(ENGLISH, language)), language)
     return {
         "ranking": out_of_english.ranking(rated_outputs(f"gpt35/{ENGLISH}-{language}.jsonl.gz")),
         "rejections": rejections_both_ways(settings, second_half(flores(ENGLISH, language))),
@@ -217,12 +222,12 @@ def measure_small_pool(language: str) -> list[Columns]:
     pairs = sorted(
         sample_pairs(as_pairs(human_pool(ENGLISH, language)), SMALL_POOL), key=lambda pair: pair.id
     )
-    return rejections_both_ways(both_ways(pairs), second_half(flores(ENGLISH, language)))
+    return rejections_both_ways(both_ways(pairs, language), second_half(flores(ENGLISH, language)))
 
 
 def measure_teacher_pool(language: str) -> list[Columns]:
     pairs = as_pairs(teacher_pool(ENGLISH, language), Origin.TEACHER)
-    return rejections_both_ways(both_ways(pairs), second_half(flores(ENGLISH, language)))
+    return rejections_both_ways(both_ways(pairs, language), second_half(flores(ENGLISH, language)))
 
 
 def measure_other_domain(pool: str, judged: str) -> list[Columns]:
@@ -230,19 +235,19 @@ def measure_other_domain(pool: str, judged: str) -> list[Columns]:
         list(zip(lines(f"domains/{name}.en"), lines(f"domains/{name}.de"), strict=True))
         for name in (f"{pool}/dev", f"{judged}/test")
     )
-    return rejections_both_ways(both_ways(as_pairs(pairs)), references[::2])
+    return rejections_both_ways(both_ways(as_pairs(pairs), "deu_Latn"), references[::2])
 
 
 def measure_wolof() -> Columns:
     pairs = as_pairs(flores(ENGLISH, "wol_Latn"))
     rated = rated_outputs(f"wolof-llm/{ENGLISH}-wol_Latn.llama-2-70b.jsonl.gz")
-    return Setting(pairs, Lexicon.learn(pairs)).ranking(rated)
+    return Setting(pairs, Lexicon.learn(pairs), (ENGLISH, "wol_Latn")).ranking(rated)
 
 
 def measure_nepali() -> Columns:
     pairs = as_pairs((row["src"], row["postedit_tok"]) for row in records("mlqe-pe/ne-en.dev.jsonl"))
     rated = [(row["src"], row["hyp"], row["human_da"]) for row in records("mlqe-pe/ne-en.test.jsonl")]
-    return Setting(pairs, Lexicon.learn(pairs)).ranking(rated)
+    return Setting(pairs, Lexicon.learn(pairs), ("npi_Deva", ENGLISH)).ranking(rated)
 
 
 def auc(settings: Sequence[Columns], column: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ..core.errors import BudgetError, EverglotError, ModelUnavailableError
-from . import demo, improving, pairs, projects, translating
+from . import demo, flows, glossary, improving, memory, noise, pairs, projects, review, studies, translating
 from .options import BAD_INPUT, SOME_FAILED
 
 app = typer.Typer(
@@ -25,11 +25,21 @@ for command in (
     translating.translate,
     translating.judge,
     translating.evaluate,
-    improving.loop,
+    flows.loop,
+    flows.schedule,
     improving.improve,
     improving.history,
     improving.rollback,
+    review.review,
     pairs.lookup,
+    glossary.glossary,
+    memory.pairs,
+    memory.imports,
+    memory.remove,
+    memory.export,
+    studies.study,
+    noise.add_noise,
+    noise.label_noise,
     projects.status,
     projects.reindex,
 ):

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..core.phrasing import spending
 from ..sdk.project import Project
 from ..sdk.settings import DEFAULT_MODEL
 from .options import HERE, AsJson, Folder, Reverse, json_line
@@ -33,7 +34,7 @@ def status(project: Folder = HERE, reverse: Reverse = False, as_json: AsJson = F
     print("Pairs:", ", ".join(f"{count:,} {origin}" for origin, count in found.pairs.items()))
     print(f"Bad cases: {found.bad_cases:,}")
     print(f"Recipe {found.recipe.version}: {found.recipe.instruction}")
-    print(f"Used: {found.usage.calls:,} calls, {found.usage.tokens:,} tokens")
+    print(f"Used: {spending(found.usage)}")
 
 
 def reindex(project: Folder = HERE) -> None:

@@ -9,7 +9,7 @@ from .pairs import Pair
 MIN_PAIRS_TO_FIT = 20
 OUTLIER_SIGMAS = 3.0
 # A pool of near-identical ratios must not make every other ratio an outlier.
-_MIN_DEVIATION = 0.05
+MIN_DEVIATION = 0.05
 
 
 def length_ratio(source: str, target: str) -> float:
@@ -27,7 +27,7 @@ class LengthRatio:
         if len(pairs) < MIN_PAIRS_TO_FIT:
             return None
         ratios = [length_ratio(pair.source, pair.target) for pair in pairs]
-        return cls(fmean(ratios), max(pstdev(ratios), _MIN_DEVIATION))
+        return cls(fmean(ratios), max(pstdev(ratios), MIN_DEVIATION))
 
     def sigmas(self, source: str, target: str) -> float:
         """How far a pair lies from the mean, in deviations; negative when the target is short."""

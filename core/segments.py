@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from .errors import InputError
+from .glossary import Term
 
 MAX_SEGMENT_CHARACTERS = 20_000
 _APOSTROPHES = str.maketrans("’‘ʼ", "'''")
@@ -26,6 +27,8 @@ class Segment:
     """With `before`, its neighbours in a document."""
     hints: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Words with their likely translations."""
+    terms: tuple[Term, ...] = ()
+    """The glossary's terms for its words."""
 
 
 def as_segments(texts: Sequence[str | Segment], drafts: Sequence[str] | None = None) -> list[Segment]:

@@ -1,127 +1,168 @@
-"""The optimizer of `best`: a recipe is promoted only when held-out pairs prove it better."""
+"""The optimizer of `best`: held-out pairs must prove a recipe better, or as good for less."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
-from ..agents.instruction_writer import InstructionWriter
-from ..agents.proof import Gains, prove, race
-from ..core.metrics import chrf
-from ..core.pairs import Origin, Pair
-from ..core.recipes import Aid, Method, Recipe, Retrieval
+import numpy as np
+
+from ..agents.proof import CHRF_SWING, FIRST_HEAT, Gains, Proof, prove, race
+from ..core.pairs import Pair
+from ..core.proposals import attempts
+from ..core.recipes import Method, Recipe
 from ..core.segments import fingerprint
+from ..prompts import PastInstruction
+from .contenders import contenders
 from .improvement import Improvement, Trial, conclude
 from .knowledge import Knowledge
-from .methods import PAPER_SHOTS, pinned, recipe_for, starting_recipe
-from .proving_ground import MOST_HELD_OUT, ProvingGround, measure_name
+from .methods import recipe_for
+from .proposing import dspy_proposals, rewrites
+from .proving_ground import ProvingGround
+from .references import Measure, References
 
-MIN_REFERENCES = 120
-_MOST_PROOF_PAIRS = 200
-_RACING_ONE_IN = 4
+TOLERANCE = 0.5
+"""The chrF++ that a cheaper recipe may lose."""
+_CHEAPER = 2 / 3
+_FAILURES_SHOWN = 3
+_NEW_INSTRUCTION = "a new instruction"
 
 
 def improve_recipe(knowledge: Knowledge) -> Improvement:
-    references = _references(knowledge)
-    if len(references) < MIN_REFERENCES:
-        return Improvement(
-            f"A proof needs {MIN_REFERENCES} pairs from people or from another model,"
-            f" and there are {len(references)}; nothing changed."
-        )
-    return _Round(knowledge, *_split(references, knowledge.workspace.settings.held_out_pairs)).run()
+    references = References.of(knowledge)
+    return Improvement(references.shortage) if references.shortage else _Round(knowledge, references).run()
 
 
 class _Round:
-    def __init__(self, knowledge: Knowledge, racing: Sequence[Pair], proving: Sequence[Pair]) -> None:
-        self._knowledge = knowledge
-        self._racing, self._proving = racing, proving
-        self._history = knowledge.workspace.record.history
-        self._track = knowledge.workspace.track(Method.BEST, knowledge.reverse)
+    def __init__(self, knowledge: Knowledge, references: References) -> None:
+        workspace = knowledge.workspace
+        self._knowledge, self._references, self._measure = knowledge, references, references.measure
+        self._settings = workspace.settings
+        self._track = workspace.track(Method.BEST, knowledge.reverse)
+        self._history = workspace.record.history
+        self._past = self._history.proposals(self._track)
         self._bad_cases = self._history.unused_bad_cases(self._track)
-        self._ground = ProvingGround(knowledge, [*racing, *proving])
         self._current = recipe_for(knowledge, Method.BEST)
-        self._changes = _other_recipes(knowledge, self._current)
+        self._state = fingerprint(knowledge.state, self._settings.of_rounds())
+        is_quiet = not self._bad_cases and self._past and self._past[-1].evidence.get("state") == self._state
+        self._last_if_quiet = self._past[-1] if is_quiet else None
+        self._turn = len(self._past)
+        self._heat = references.heat(self._turn, self._settings.held_out_pairs)
+        self._ground = ProvingGround(knowledge, [*references.racing, *references.proving])
+        self._changes: dict[Recipe, str] = {}
         self._trials: dict[Recipe, Trial] = {}
 
     def run(self) -> Improvement:
+        if self._last_if_quiet and not self._last_if_quiet.version:
+            return Improvement("There are no new pairs or bad cases since the last round; nothing changed.")
         challengers = self._challengers()
-        winner = race(challengers, lambda recipe, n: self._gains(recipe, self._racing[:n]), len(self._racing))
+        winner = race(challengers, self._lead, len(self._heat))
         if winner is None:
+            summary = f"Nothing changed: none of {len(challengers)} recipes got ahead."
             return self._conclude(
-                f"Nothing changed: none of {len(challengers)} recipes got ahead.", self._current, {}
+                summary if challengers else "Nothing changed: there was nothing new to try."
             )
-        attempts = sum("lower_bound" in each.evidence for each in self._history.proposals(self._track))
-        proof = prove(self._gains(winner, self._proving), attempts)
-        change, measure = self._changes[winner], measure_name(self._proving)
-        outcome = f"Promoted {change}" if proof.holds else f"Nothing changed: {change} is unproven"
-        gain = f"{proof.gain:+.1f} {measure} (at least {proof.lower_bound:+.1f})"
-        summary = f"{outcome}, at {gain} on {proof.pairs} held-out pairs."
-        return self._conclude(
-            summary, winner, {"change": change, "measure": measure, **asdict(proof)}, proof.holds
+        proving = self._references.proving
+        proof = prove(
+            lambda count: self._gains(winner, proving[:count]),
+            len(proving),
+            attempts(self._past),
+            self._needed(winner),
+            100.0 if self._measure is Measure.ACCEPTANCE else CHRF_SWING,
         )
+        return self._conclude(self._verdict(winner, proof), winner, proof)
 
     def _challengers(self) -> list[Recipe]:
-        is_fixed = self._knowledge.workspace.settings.recipe.instruction
-        if (
-            self._bad_cases
-            and self._current.calls_model
-            and not is_fixed
-            and (instruction := self._rewrite())
-        ):
-            self._changes[replace(self._current, instruction=instruction)] = "a new instruction"
-        # Agreement with a teacher may choose among ways to use the pool, but never give the pool up.
-        by_people = all(pair.origin is Origin.HUMAN for pair in (*self._racing, *self._proving))
-        return [each for each in self._changes if each != self._current and (each.shots or by_people)]
+        self._changes = dict.fromkeys(self._new_instructions(), _NEW_INSTRUCTION)
+        # The judge is too blunt to choose among ways to use the pool.
+        if self._settings.search == "recipe" and self._measure is not Measure.ACCEPTANCE:
+            others = contenders(self._knowledge, self._current, self._turn)
+            last = self._last_if_quiet.evidence if self._last_if_quiet else {}
+            # If only the instruction is new, those that got nowhere a moment ago need not run again.
+            if last.get("change") == _NEW_INSTRUCTION:
+                others = {recipe: change for recipe, change in others.items() if change in last["ahead"]}
+            self._changes |= others
+        undone = [each.replaces for each in self._past if "restores" in each.evidence]
+        # The same test on the same pairs could only fail again, and spend more of the error rate.
+        unproven = [
+            each.recipe
+            for each in self._past
+            if each.was_tested and (each.replaces, each.evidence.get("state")) == (self._current, self._state)
+        ]
+        barred = {self._current, *undone, *unproven}
+        return [each for each in self._changes if each not in barred and self._may_win(each)]
 
-    def _rewrite(self) -> str:
-        writer = InstructionWriter(self._knowledge.workspace.roles.optimizer, self._knowledge.languages)
-        written = writer(
-            history=[self._ground.scored(self._current, self._racing)], bad_cases=self._bad_cases
+    def _may_win(self, recipe: Recipe) -> bool:
+        """Agreement with a teacher may choose among ways to use the pool, but never gives up any of it."""
+        if self._measure is not Measure.AGREEMENT or self._changes[recipe] == _NEW_INSTRUCTION:
+            return True
+        return recipe.calls_model and recipe.shots >= max(self._current.shots, 1)
+
+    def _new_instructions(self) -> list[Recipe]:
+        if self._settings.recipe.instruction or not self._current.calls_model:
+            return []
+        if self._settings.proposer != "writer" and self._measure is not Measure.ACCEPTANCE:
+            return dspy_proposals(self._knowledge, self._ground, self._current, self._references.racing)
+        # The race needs these translations anyway, and their faults are the current recipe's own.
+        sample = self._heat[: 2 * FIRST_HEAT]
+        found = [each.bad_case for each in self._ground.translations(self._current, sample) if each.bad_case]
+        self._bad_cases = [*self._bad_cases, *found]
+        if not self._bad_cases:
+            return []
+        return rewrites(
+            self._knowledge, self._ground, self._current, self._tried_before(sample), self._bad_cases
         )
-        self._ground.usage += written.usage
-        return str(written.instruction)
+
+    def _tried_before(self, sample: Sequence[Pair]) -> list[PastInstruction]:
+        failed = [each.recipe.instruction for each in self._past if not each.version]
+        failed = [each for each in dict.fromkeys(failed) if each != self._current.instruction]
+        has_references = self._measure is not Measure.ACCEPTANCE
+        current = self._ground.scored(self._current, sample if has_references else ())
+        return [*map(PastInstruction, failed[-_FAILURES_SHOWN:]), current]
+
+    def _lead(self, recipe: Recipe, count: int) -> Gains:
+        return self._gains(recipe, self._heat[:count]) - self._needed(recipe)
 
     def _gains(self, recipe: Recipe, pairs: Sequence[Pair]) -> Gains:
-        targets = [pair.target for pair in pairs]
-        own, rival = (chrf(self._ground.outputs(each, pairs), targets) for each in (recipe, self._current))
-        self._trials[recipe] = Trial(self._changes[recipe], recipe, len(pairs), own.value)
-        return own.by_sentence() - rival.by_sentence()
+        gains = self._ground.gains(recipe, self._current, pairs, self._measure)
+        has_references = self._measure is not Measure.ACCEPTANCE
+        chrf = float(np.nanmean(self._ground.scores(recipe, pairs))) if has_references else None
+        self._trials[recipe] = Trial(self._changes[recipe], recipe, len(pairs), chrf, float(gains.mean()))
+        return gains
+
+    def _needed(self, recipe: Recipe) -> float:
+        """A far dearer recipe must win by what a far cheaper one may lose, or the two would alternate."""
+        if self._measure is Measure.ACCEPTANCE or self._changes[recipe] == _NEW_INSTRUCTION:
+            return 0.0
+        own, rival = map(self._tokens, (recipe, self._current))
+        return -TOLERANCE if own < _CHEAPER * rival else TOLERANCE if rival < _CHEAPER * own else 0.0
+
+    def _tokens(self, recipe: Recipe) -> float:
+        return self._ground.tokens(recipe, self._heat[:FIRST_HEAT])
+
+    def _verdict(self, winner: Recipe, proof: Proof) -> str:
+        change = self._changes[winner]
+        outcome = f"Promoted {change}" if proof.holds else f"Nothing changed: {change} is unproven"
+        if proof.holds and proof.lower_bound <= 0:
+            now, before = map(self._tokens, (winner, self._current))
+            outcome += f" as cheaper ({now:,.0f} tokens a sentence for {before:,.0f})"
+        gain = f"{proof.gain:+.1f} {self._measure} (at least {proof.lower_bound:+.1f})"
+        return f"{outcome}, at {gain} on {proof.pairs} held-out pairs."
 
     def _conclude(
-        self, summary: str, recipe: Recipe, evidence: dict[str, Any], proven: bool = False
+        self, summary: str, winner: Recipe | None = None, proof: Proof | None = None
     ) -> Improvement:
-        tried = tuple(self._trials.values())
-        improvement = Improvement(summary, recipe if proven else None, tried, evidence, self._ground.usage)
-        return conclude(self._knowledge.workspace, self._track, improvement, recipe, self._bad_cases)
-
-
-def _references(knowledge: Knowledge) -> list[Pair]:
-    """Human pairs where there are enough. A model's own outputs prove nothing about it."""
-    trusted = knowledge.pool.trusted.shuffled
-    human = [pair for pair in trusted if pair.origin is Origin.HUMAN]
-    others = [pair for pair in trusted if pair.model != knowledge.workspace.settings.model]
-    return list({pair.source: pair for pair in (human if len(human) >= MIN_REFERENCES else others)}.values())
-
-
-def _split(references: Sequence[Pair], racing_size: int) -> tuple[list[Pair], list[Pair]]:
-    """A source always falls on the same side, so no pair that chose a challenger can later prove one."""
-    room = int(MOST_HELD_OUT * len(references))
-    racing = [pair for pair in references if int(fingerprint(pair.source), 16) % _RACING_ONE_IN == 0]
-    proving = [pair for pair in references if int(fingerprint(pair.source), 16) % _RACING_ONE_IN != 0]
-    racing = racing[: min(racing_size, room // 3)]
-    return racing, proving[: min(_MOST_PROOF_PAIRS, room - len(racing))]
-
-
-def _other_recipes(knowledge: Knowledge, current: Recipe) -> dict[Recipe, str]:
-    """The standing contenders, each with what sets it apart."""
-    plain = replace(current, aid=Aid.NONE, calls_model=True, repair=True, anchor=0.0, latitude=1.0)
-    retrieved = replace(plain, shots=PAPER_SHOTS, retrieval=Retrieval.MIXED)
-    contenders = {
-        "the starting recipe": starting_recipe(knowledge, Method.BEST),
-        "the bare draft": replace(starting_recipe(knowledge, Method.DRAFT), instruction=plain.instruction),
-        "zero-shot": replace(plain, shots=0, retrieval=Retrieval.RANDOM),
-        "the paper's retrieval": replace(retrieved, retrieval=Retrieval.SIMILAR),
-        "retrieved demonstrations": retrieved,
-        "demonstrations with word hints": replace(retrieved, aid=Aid.HINTS),
-        "demonstrations with drafts": replace(retrieved, aid=Aid.DRAFT),
-    }
-    return {pinned(knowledge, recipe): change for change, recipe in contenders.items()}
+        evidence: dict[str, Any] = {"measure": self._measure.value, "raced": len(self._trials)}
+        trials = self._trials.values()
+        evidence["ahead"] = [each.change for each in trials if (each.gain or 0) > self._needed(each.recipe)]
+        if winner and proof:
+            evidence |= {"change": self._changes[winner], **asdict(proof)}
+            if proof.holds:
+                evidence["promotion"] = "better" if proof.lower_bound > 0 else "cheaper"
+        evidence |= {"trusted_pairs": len(self._knowledge.pool.trusted.pairs), "state": self._state}
+        promoted = winner if proof and proof.holds else None
+        improvement = Improvement(summary, promoted, tuple(trials), evidence, self._ground.usage)
+        rewritten = (each for each, change in self._changes.items() if change == _NEW_INSTRUCTION)
+        considered = winner or next(rewritten, self._current)
+        return conclude(
+            self._knowledge.workspace, self._track, improvement, self._current, considered, self._bad_cases
+        )

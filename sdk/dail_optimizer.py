@@ -8,7 +8,8 @@ from ..core.recipes import Method
 from .improvement import Improvement, Trial, conclude
 from .knowledge import Knowledge
 from .methods import recipe_for, starting_recipe
-from .proving_ground import MOST_HELD_OUT, ProvingGround, measure_name
+from .proving_ground import MOST_HELD_OUT, ProvingGround
+from .references import Measure
 
 _HISTORY_SHOWN = 8
 
@@ -19,10 +20,10 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
     bad_cases = history.unused_bad_cases(track)
     if not bad_cases:
         return Improvement("There are no new bad cases to learn from; nothing changed.")
-    writer = InstructionWriter(workspace.roles.optimizer, knowledge.languages)
     trusted = knowledge.pool.trusted.shuffled
     pairs = trusted[: min(workspace.settings.held_out_pairs, int(MOST_HELD_OUT * len(trusted)))]
-    ground = ProvingGround(knowledge, pairs)
+    ground = ProvingGround(knowledge, pairs, Method.DAIL)
+    writer = InstructionWriter(ground.writer, knowledge.languages)
     recipes = [
         starting_recipe(knowledge, Method.DAIL),
         *(each.recipe for each in history.proposals(track) if each.version),
@@ -31,13 +32,11 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
     written = writer(history=past, bad_cases=bad_cases)
     current = recipe_for(knowledge, Method.DAIL)
     if not written.instruction:
-        nothing = Improvement(
-            "The model wrote no new instruction; nothing changed.", usage=ground.usage + written.usage
-        )
-        return conclude(workspace, track, nothing, current, bad_cases)
+        nothing = Improvement("The model wrote no new instruction; nothing changed.", usage=ground.usage)
+        return conclude(workspace, track, nothing, current, current, bad_cases)
 
     rewritten = replace(current, instruction=written.instruction)
-    before, after, measure = past[-1], ground.scored(rewritten, pairs), measure_name(pairs)
+    before, after, measure = past[-1], ground.scored(rewritten, pairs), Measure.against(pairs).value
     summary = f"Adopted a new instruction, written from {counted(len(bad_cases), 'bad case')}"
     if pairs:
         summary += (
@@ -51,5 +50,5 @@ def rewrite_instruction(knowledge: Knowledge) -> Improvement:
         "bleu": after.bleu,
     }
     trial = Trial("a new instruction", rewritten, len(pairs), after.chrf)
-    adopted = Improvement(f"{summary}.", rewritten, (trial,), evidence, ground.usage + written.usage)
-    return conclude(workspace, track, adopted, rewritten, bad_cases)
+    adopted = Improvement(f"{summary}.", rewritten, (trial,), evidence, ground.usage)
+    return conclude(workspace, track, adopted, current, rewritten, bad_cases)

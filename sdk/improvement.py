@@ -16,8 +16,11 @@ class Trial:
     change: str
     recipe: Recipe
     pairs: int
-    """How many held-out pairs its `chrf` rests on."""
+    """How many held-out pairs its figures rest on."""
     chrf: float | None
+    """None where there is no reference to score against."""
+    gain: float | None = None
+    """Over the current recipe, in the round's measure."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,14 @@ class Improvement:
 
 
 def conclude(
-    workspace: Workspace, track: Track, improvement: Improvement, considered: Recipe, used: Sequence[BadCase]
+    workspace: Workspace,
+    track: Track,
+    improvement: Improvement,
+    current: Recipe,
+    considered: Recipe,
+    used: Sequence[BadCase],
 ) -> Improvement:
-    """Record the round and its cost, and mark its bad cases as used."""
-    record = workspace.record
-    with record.database.transaction():
-        record.history.propose(
-            track, considered, improvement.promoted is not None, improvement.evidence, used
-        )
-        record.runs.charge(record.runs.start("improve", track), improvement.usage)
+    """Record the round, and mark its bad cases as used."""
+    adopted, evidence = improvement.promoted is not None, improvement.evidence
+    workspace.record.history.propose(track, current, considered, adopted, evidence, used, improvement.usage)
     return improvement

@@ -3,25 +3,37 @@
 from filelock import FileLock, Timeout
 
 from ..core.errors import BudgetError, InputError, ModelUnavailableError
+from ..core.privacy import without_text
 from ..core.recipes import Method
 from .improvement import Improvement
 from .workspace import Workspace
 
 LEARNERS = (Method.BEST, Method.DAIL)
+_GROWTH = 1.25
 
 
 def is_due(workspace: Workspace, method: Method, reverse: bool) -> bool:
-    waiting = workspace.record.history.unused_bad_case_count(workspace.track(method, reverse))
-    return method in LEARNERS and waiting >= workspace.settings.bad_cases_to_improve
+    history, track = workspace.record.history, workspace.track(method, reverse)
+    if history.unused_bad_case_count(track) >= workspace.settings.bad_cases_to_improve:
+        return method in LEARNERS
+    # What won with a small pool may lose with a larger one, and the bare draft has no bad cases to say so.
+    sizes = [size for each in history.proposals(track) if (size := each.evidence.get("trusted_pairs"))]
+    trusted = sum(count for origin, count in workspace.record.pairs.counts().items() if origin.trusted)
+    return bool(sizes) and trusted >= _GROWTH * sizes[-1]
 
 
-def improve(workspace: Workspace, method: Method, reverse: bool) -> Improvement:
+def improve(workspace: Workspace, method: Method, reverse: bool, noise: bool = False) -> Improvement:
     from .best_optimizer import improve_recipe
     from .dail_optimizer import rewrite_instruction
+    from .noise_optimizer import improve_robustness
 
     if method not in LEARNERS:
         raise InputError(f"The method {method} is a fixed baseline; only best and dail improve.")
-    optimize = improve_recipe if method is Method.BEST else rewrite_instruction
+    if noise and method is not Method.BEST:
+        raise InputError("Only the method best can take up noisy demonstrations.")
+    optimize = (
+        improve_robustness if noise else improve_recipe if method is Method.BEST else rewrite_instruction
+    )
     try:
         # Two rounds at once would pay twice, and each prove its recipe against one that no longer stands.
         with FileLock(workspace.derived / f"improve-{method}-{reverse:d}.lock", timeout=0):
@@ -34,4 +46,4 @@ def improve_if_due(workspace: Workspace, method: Method, reverse: bool) -> Impro
     try:
         return improve(workspace, method, reverse) if is_due(workspace, method, reverse) else None
     except (ModelUnavailableError, BudgetError) as error:
-        return Improvement(f"Postponed: {error}")
+        return Improvement(f"Postponed: {without_text(error)}")

@@ -53,7 +53,7 @@ def roll_back(knowledge: Knowledge, method: Method, version: int | None) -> Reci
     if not FIRST_VERSION <= wanted < latest:
         raise InputError(f"The method {method} is at version {latest}, and has no earlier version {wanted}.")
     recipe = adopted.get(wanted) or starting_recipe(knowledge, method)
-    history.propose(track, recipe, True, {"restores": wanted}, [])
+    history.propose(track, recipe_for(knowledge, method), recipe, True, {"restores": wanted})
     return recipe
 
 

@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.budget import Budget
 from ..core.chat import Usage
 from ..core.errors import InputError
+from ..core.noise import NOISE_RATIO
 from ..core.pairs import Origin, Pair, Side
+from ..core.proposals import Proposal
 from ..core.recipes import Method, Recipe
 from ..core.segments import Segment, as_segments, checked_segment, checked_segments
 from ..core.translations import Translation
 from ..formats.text import FilePath, read_lines
-from ..stores.history import FIRST_VERSION, Proposal
+from ..stores.history import FIRST_VERSION
 from . import improving
 from .improvement import Improvement
 from .learning import Filed, learn
@@ -22,9 +25,15 @@ from .settings import SETTINGS_FILE, Settings
 from .workspace import Workspace
 
 if TYPE_CHECKING:
+    from ..agents.noise.labeller import Labelled
     from ..agents.translator import Translator
     from .cold_start import Bootstrapped
+    from .estimating import Estimate
+    from .files import FileSummary
+    from .glossary import Glossary
     from .importing import Added
+    from .memory import Memory
+    from .review import Review
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +104,27 @@ class Project:
     def settings(self) -> Settings:
         return self.workspace.settings
 
+    @property
+    def memory(self) -> "Memory":
+        """The pairs and the imports that brought them: to list, search and remove."""
+        from .memory import Memory
+
+        return Memory(self.workspace)
+
+    @property
+    def glossary(self) -> "Glossary":
+        """The project's terms: how they must be translated, or that they must not be."""
+        from .glossary import Glossary
+
+        return Glossary(self.workspace)
+
+    @property
+    def review(self) -> "Review":
+        """The translations that a speaker should correct next, and the way back in for the corrections."""
+        from .review import Review
+
+        return Review(self.workspace)
+
     def add(
         self,
         file: FilePath,
@@ -102,14 +132,23 @@ class Project:
         *,
         origin: str = "human",
         reverse: bool = False,
+        keep_best: float | None = None,
+        force: bool = False,
     ) -> "Added":
-        """Add the pairs in a table, in JSON lines, or in two aligned text files."""
+        """Add the pairs in a memory, a catalogue, a table, JSON lines, or two aligned text files."""
         from . import importing
 
-        return importing.add_file(self.workspace, file, target_file, importing.origin_named(origin), reverse)
+        return importing.add_file(
+            self.workspace, file, target_file, importing.origin_named(origin), reverse, keep_best, force
+        )
 
     def add_pairs(
-        self, pairs: Iterable[tuple[str, str]], *, origin: str = "human", reverse: bool = False
+        self,
+        pairs: Iterable[tuple[str, str]],
+        *,
+        origin: str = "human",
+        reverse: bool = False,
+        keep_best: float | None = None,
     ) -> "Added":
         from . import importing
 
@@ -117,24 +156,28 @@ class Project:
             (checked_segment(source, f"Source {number}"), checked_segment(target, f"Target {number}"))
             for number, (source, target) in enumerate(pairs, 1)
         ]
-        return importing.add_rows(self.workspace, rows, importing.origin_named(origin), reverse)
+        return importing.add_rows(self.workspace, rows, importing.origin_named(origin), reverse, keep_best)
 
     def add_monolingual(self, text: FilePath | Sequence[str], language: str | None = None) -> "Added":
         """Add a file or a list of sentences in one language, which makes drafts into it more fluent."""
         from . import importing
 
-        return importing.add_text(self.workspace, _lines(text), language)
+        file = text if isinstance(text, str | PathLike) else None
+        return importing.add_text(self.workspace, _lines(text), language, file)
 
-    def correct(self, source: str, target: str, *, reverse: bool = False) -> None:
+    def correct(self, source: str, target: str, *, reverse: bool = False, context: str = "") -> None:
         """Make `target` the human translation of `source`, in place of any other."""
-        pair = Pair(
-            checked_segment(source, "The source"), checked_segment(target, "The target"), original=Side.SOURCE
-        )
-        if not (pair.source and pair.target):
-            raise InputError("A correction needs both a source and a target.")
-        self.workspace.record.pairs.correct(
-            pair.reversed() if reverse else pair, Side.TARGET if reverse else Side.SOURCE
-        )
+        from .review import correct
+
+        correct(self.workspace, source, target, reverse, context)
+
+    def export(
+        self, file: FilePath, *, format: str | None = None, lexicon: bool = False, reverse: bool = False
+    ) -> int:
+        """Write the memory as TMX, a table or JSON lines, or the lexicon as a table, and count the rows."""
+        from .exporting import export
+
+        return export(self.workspace, file, format=format, lexicon=lexicon, reverse=reverse)
 
     def bootstrap(
         self, text: FilePath | Sequence[str], language: str, *, teacher: str | None = None, limit: int = 1000
@@ -174,6 +217,36 @@ class Project:
         with TranslationRun(self.workspace, segments, Method.named(method), reverse, learn) as run:
             yield from run
 
+    def translate_file(
+        self,
+        file: FilePath,
+        output: FilePath,
+        *,
+        method: str = "best",
+        reverse: bool = False,
+        learn: bool = False,
+        paragraphs: bool = False,
+    ) -> "FileSummary":
+        """Fill in what a text, catalogue, XLIFF file, table or Markdown document lacks, into `output`."""
+        from .files import translate_file
+
+        return translate_file(
+            self.workspace, file, output, method=method, reverse=reverse, learn=learn, paragraphs=paragraphs
+        )
+
+    def estimate(
+        self,
+        texts: Sequence[str | Segment],
+        *,
+        method: str = "best",
+        reverse: bool = False,
+        drafts: Sequence[str] | None = None,
+    ) -> "Estimate":
+        """The calls, tokens and cost that `translate` would take, and one of its prompts."""
+        from .estimating import estimate
+
+        return estimate(self.workspace, as_segments(texts, drafts), Method.named(method), reverse)
+
     def budget(
         self, *, calls: int | None = None, tokens: int | None = None, cost: float | None = None
     ) -> AbstractContextManager[Budget]:
@@ -201,9 +274,9 @@ class Project:
         """Whether enough new bad cases have gathered to wake the method's optimizer."""
         return improving.is_due(self.workspace, Method.named(method), reverse)
 
-    def improve(self, *, method: str = "best", reverse: bool = False) -> Improvement:
-        """Run one round of the method's optimizer."""
-        return improving.improve(self.workspace, Method.named(method), reverse)
+    def improve(self, *, method: str = "best", reverse: bool = False, noise: bool = False) -> Improvement:
+        """Run one round of the method's optimizer. With `noise`, the round tries noisy demonstrations."""
+        return improving.improve(self.workspace, Method.named(method), reverse, noise)
 
     def improve_if_due(self, *, method: str = "best", reverse: bool = False) -> Improvement | None:
         """The loop's step. An outage or a spent budget postpones the round, and raises nothing."""
@@ -227,7 +300,8 @@ class Project:
 
     def history(self, method: str = "best", *, reverse: bool = False) -> list[Proposal]:
         """Every recipe that was proposed for the project's model, oldest first."""
-        return self.workspace.record.history.proposals(self.workspace.track(Method.named(method), reverse))
+        track = self.workspace.track(Method.named(method), reverse)
+        return self.workspace.record.history.proposals(track, with_bad_cases=True)
 
     def translator(self, method: str = "best", *, reverse: bool = False) -> "Translator":
         """The method's translator as a DSPy module, for any DSPy optimizer."""
@@ -251,8 +325,35 @@ class Project:
                 entry.probability,
                 tuple(pairs[id_] for id_ in entry.pair_ids if id_ in pairs),
             )
-            for entry in knowledge.lexicon.lookup(checked_segment(text, "The word"))
+            for entry in knowledge.lookup(checked_segment(text, "The word"))
         ]
+
+    def add_noise(
+        self,
+        texts: Sequence[str],
+        kind: str = "mixed",
+        *,
+        ratio: float = NOISE_RATIO,
+        seed: int | None = None,
+        reverse: bool = False,
+    ) -> list[str]:
+        """The texts with seeded character, word or mixed noise. It changes nothing in the project."""
+        from . import noise
+
+        return noise.add_noise(self.workspace.knowledge(reverse), texts, kind, ratio, seed)
+
+    def label_noise(
+        self,
+        texts: Sequence[str],
+        *,
+        labels: FilePath | None = None,
+        rules_only: bool = False,
+        reverse: bool = False,
+    ) -> "list[Labelled]":
+        """Each text's kinds of natural noise: by rules, then the teacher, unless `labels` corrects them."""
+        from . import noise
+
+        return noise.label_noise(self.workspace.knowledge(reverse), texts, labels, rules_only)
 
     def status(self, *, reverse: bool = False) -> Status:
         from ..prompts import first_instruction

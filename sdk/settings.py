@@ -3,14 +3,15 @@
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import tomli_w
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from ..core.errors import InputError
-from ..core.recipes import Aid, Retrieval
+from ..core.noise import Sampling
+from ..core.recipes import Aid, Monolingual, PromptLanguage, Retrieval, Selection, Template
 from ..core.segments import MAX_SEGMENT_CHARACTERS
 from ..formats.text import read_text
 
@@ -18,11 +19,11 @@ SETTINGS_FILE = "everglot.toml"
 DEFAULT_MODEL = "local/Qwen/Qwen3-1.7B"
 DEFAULT_SCORER = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_LEAVE_TRANSLATIONS_ALONE = {
-    *("teacher", "optimizer", "api_base", "endpoints", "chroma_url", "prices"),
+_CHANGE_NO_RESULT = {
+    *("teacher", "chroma_url", "prices", "bad_cases_to_improve"),
     *("concurrency", "timeout", "retries", "requests_per_minute", "tokens_per_minute"),
-    *("bad_cases_to_improve", "held_out_pairs"),
 }
+_OF_THE_OPTIMIZER = {"optimizer", "held_out_pairs", "search", "proposer"}
 
 
 def _checked_address(address: str) -> str:
@@ -56,6 +57,17 @@ class RecipeSettings(_Section):
     latitude: float | None = Field(None, ge=0, le=1)
     repair: bool | None = None
     reuse: bool | None = None
+    template: Template | None = None
+    line_break: bool | None = None
+    prompt_language: PromptLanguage | None = None
+    completion: bool | None = None
+    beams: int | None = Field(None, ge=1, le=16)
+    selection: Selection | None = None
+    monolingual: Monolingual | None = None
+    pivot: bool | None = None
+    chunk_sentences: int | None = Field(None, ge=0, le=1000)
+    noise: Sampling | None = None
+    noise_ratio: float | None = Field(None, gt=0, le=1)
 
 
 class Price(_Section):
@@ -79,7 +91,7 @@ class Settings(_Section):
     chroma_url: Address | None = None
     concurrency: int = Field(16, ge=1, le=1024)
     timeout: float = Field(120, gt=0)
-    retries: int = Field(4, ge=0, le=20)
+    retries: int = Field(10, ge=0, le=20)
     max_tokens: int | None = Field(None, ge=1)
     context_tokens: int | None = Field(None, ge=1)
     requests_per_minute: int | None = Field(None, ge=1)
@@ -89,6 +101,8 @@ class Settings(_Section):
     seed: int = Field(0, ge=0)
     bad_cases_to_improve: int = Field(10, ge=1)
     held_out_pairs: int = Field(32, ge=1)
+    search: Literal["recipe", "instruction"] = "recipe"
+    proposer: Literal["writer", "gepa", "miprov2"] = "writer"
     recipe: RecipeSettings = RecipeSettings()
 
     @classmethod
@@ -111,7 +125,11 @@ class Settings(_Section):
 
     def of_translations(self) -> str:
         """The settings that can change a translation, for the key of one that is kept."""
-        return self.model_dump_json(exclude=_LEAVE_TRANSLATIONS_ALONE)
+        return self.model_dump_json(exclude={*_CHANGE_NO_RESULT, *_OF_THE_OPTIMIZER, "api_base", "endpoints"})
+
+    def of_rounds(self) -> str:
+        """The settings that can change the outcome of a round of improvement."""
+        return self.model_dump_json(exclude=_CHANGE_NO_RESULT)
 
     def write(self, folder: Path) -> None:
         """The models are always written, so that a new default never changes an existing project."""

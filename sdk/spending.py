@@ -90,10 +90,11 @@ class Spending:
             with self._lock:
                 for budget in self._budgets:
                     budget.spent += reply.usage
-            if batch and not reply.error:
+            if batch and (reply.usage.calls or not reply.error):
                 run = batch.account and batch.account.run
                 with self._record.database.transaction():
-                    self._record.journal.keep(_REPLIES, {keys[position]: reply})
+                    if not reply.error:
+                        self._record.journal.keep(_REPLIES, {keys[position]: reply})
                     if run:
                         self._record.runs.charge(run, reply.usage)
 

@@ -1,9 +1,10 @@
 """A run of translation: batches through the pipeline, recorded as they finish, and resumed if cut short."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Self
 
-from ..core.errors import InputError
+from ..core.errors import BudgetError, InputError
 from ..core.progress import BATCH, batches
 from ..core.recipes import Method, Recipe
 from ..core.segments import Segment, fingerprint
@@ -80,10 +81,14 @@ class TranslationRun:
         done = self.finished(positions)
         if todo := [position for position in positions if position not in done]:
             pipeline = Pipeline(self._workspace.knowledge(self._track.reverse), self.recipe())
-            with self._workspace.spending.batch(self._account):
-                fresh = dict(zip(todo, pipeline.run([self.segments[i] for i in todo]), strict=True))
-                self.record(fresh)
-            done |= fresh
+            try:
+                done |= self._pay_for(pipeline, todo)
+            except BudgetError:
+                # By the next run the prompts may have changed, so the replies in hand are used now.
+                for position in todo:
+                    with suppress(BudgetError):
+                        self._pay_for(pipeline, [position])
+                raise
         return [done[position] for position in positions]
 
     def finished(self, positions: Sequence[int]) -> dict[int, Translation]:
@@ -92,12 +97,11 @@ class TranslationRun:
         done = {int(position): translation for position, translation in saved.items()}
         if not (done and self.recipe().reuse):
             return done
-        pool = self._workspace.knowledge(self._track.reverse).pool
+        knowledge = self._workspace.knowledge(self._track.reverse)
         return {
             position: translation
             for position, translation in done.items()
-            if pool.human_translation(translation.source, self.segments[position].context)
-            in (None, translation.target)
+            if knowledge.remembered(self.segments[position]) in (None, translation.target)
         }
 
     def record(self, translations: Mapping[int, Translation], *, charge: bool = False) -> None:
@@ -118,6 +122,12 @@ class TranslationRun:
     @property
     def _is_paper(self) -> bool:
         return self._learn and self._track.method is Method.DAIL
+
+    def _pay_for(self, pipeline: Pipeline, positions: Sequence[int]) -> dict[int, Translation]:
+        with self._workspace.spending.batch(self._account):
+            fresh = dict(zip(positions, pipeline.run([self.segments[i] for i in positions]), strict=True))
+            self.record(fresh)
+        return fresh
 
     def _ended_job(self) -> str:
         """A job that reached its last segment is resumed only while the project knows nothing new."""

@@ -103,12 +103,12 @@ def cli(monkeypatch):
         monkeypatch.setattr(sys, "argv", ["everglot", *map(str, arguments)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
         with (
-            redirect_stdout(io.StringIO()) as out,
+            redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True)) as out,
             redirect_stderr(io.StringIO()) as err,
             pytest.raises(SystemExit) as stop,
         ):
             main()
-        return Outcome(stop.value.code or 0, out.getvalue(), err.getvalue())
+        return Outcome(stop.value.code or 0, out.buffer.getvalue().decode(), err.getvalue())
 
     return run
 

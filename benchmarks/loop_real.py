@@ -1,0 +1,34 @@
+"""The optimizers with a real model as student and writer. Name some entrants by number to run only those."""
+
+import sys
+
+from loop_contest import ENTRANTS, RESULTS, run_entrant, saved, table
+from model_runs import Setup
+from public_data import ENGLISH, human_pool
+
+from everglot.sdk.settings import DEFAULT_SCORER
+
+MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+PAIRS = 1000
+# Short sentences make a thousand calls affordable on a CPU.
+LONGEST_SOURCE = 110
+
+
+def main(numbers):
+    short = [pair for pair in human_pool("fur_Latn", ENGLISH) if len(pair[0]) <= LONGEST_SOURCE]
+    pairs = [short[i * len(short) // PAIRS] for i in range(PAIRS)]
+    sources, references = Setup("fur_Latn", True, "human").test_set
+
+    def run(number):
+        test = zip(sources, references, strict=True)
+        folder = RESULTS / f"real-{number}"
+        return run_entrant(ENTRANTS[number], folder, pairs, test, model=MODEL, scorer=DEFAULT_SCORER)
+
+    results = {ENTRANTS[n]: saved(f"real-{n}", lambda n=n: run(n)) for n in sorted({0, *numbers})}
+    print(table(results, references))
+    for name, result in results.items():
+        print(name, *result["notes"], sep="\n    ")
+
+
+if __name__ == "__main__":
+    main(list(map(int, sys.argv[1:])) or range(len(ENTRANTS)))
