@@ -23,7 +23,7 @@ class ModelOptions:
     """Its replicas; none for a provider's own address."""
     concurrency: int = 16
     timeout: float = 120.0
-    retries: int = 4
+    retries: int = 10
     max_tokens: int | None = None
     context_tokens: int | None = None
     requests_per_minute: int | None = None
@@ -33,7 +33,7 @@ class ModelOptions:
 
 
 OnReply = Callable[[int, Reply], None]
-"""Takes a request's position and its reply, as soon as there is one. It may be called from any thread."""
+"""Takes a request's position and its reply, as soon as there is one."""
 
 
 class Completer(Protocol):
@@ -64,7 +64,7 @@ class LanguageModel(Completer, Protocol):
 def load_model(name: str, options: ModelOptions | None = None) -> LanguageModel:
     if name.startswith(LOCAL_PREFIX):
         return _local_model(name)
-    from .remote import RemoteModel
+    from .remote.model import RemoteModel
 
     return RemoteModel(name, options or ModelOptions())
 
@@ -72,9 +72,9 @@ def load_model(name: str, options: ModelOptions | None = None) -> LanguageModel:
 def check_model_name(name: str) -> None:
     """Refuse a name that no back end could serve, without needing a key or a download."""
     if not name.startswith(LOCAL_PREFIX):
-        from .remote import provider_of
+        from .remote.catalogue import profile_of
 
-        provider_of(name)
+        profile_of(name, ModelOptions())
 
 
 def count_parameters(name: str) -> int:
