@@ -34,7 +34,7 @@ class Accelerators:
 
     def put_back(self, target: str, plain_source: str, key: str) -> str:
         """On the same letter if the translation has it, best at the start of a word."""
-        for mark in self._in_use.union(key[:1]).difference(plain_source):
+        for mark in self._in_use.union(key[:1]).intersection(target).difference(plain_source):
             # The examples that a model is shown have their keys, and it may copy one.
             copied = {at - 1 for at in _keys(target) if at and target[at - 1] == mark}
             target = "".join(character for at, character in enumerate(target) if at not in copied)
@@ -46,6 +46,10 @@ class Accelerators:
         if best := initial or same or ([] if _UNTYPABLE.search(target) else places):
             return f"{target[: best[0]]}{key[0]}{target[best[0] :]}"
         return _ENDING.sub(lambda ending: f"({key.upper()}){ending[0]}", target, count=1)
+
+
+def placeholder_positions(text: str) -> set[int]:
+    return {at for start, end in placeholder_spans(text) for at in range(start, end)}
 
 
 def _key_at(text: str, mark: str, is_in_use: bool) -> int | None:
@@ -64,5 +68,5 @@ def _key_at(text: str, mark: str, is_in_use: bool) -> int | None:
 
 def _keys(text: str) -> Iterator[int]:
     """The letters and digits outside placeholders."""
-    taken = {at for start, end in placeholder_spans(text) for at in range(start, end)}
+    taken = placeholder_positions(text)
     return (found.start() for found in _KEY.finditer(text) if found.start() not in taken)

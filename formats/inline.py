@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Generic, Literal, TypeVar
 
-from .document import UnfitError
+from .passages import UnfitError
 from .xml import Element, local_name
 
 T = TypeVar("T")

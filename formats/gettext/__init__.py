@@ -1,6 +1,6 @@
 """Gettext catalogues: PO, POT and MO."""
 
 from .document import CatalogueDocument
-from .units import read_units
+from .units import units_of
 
-__all__ = ["CatalogueDocument", "read_units"]
+__all__ = ["CatalogueDocument", "units_of"]

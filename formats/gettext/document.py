@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ...core.errors import InputError
 from ...core.languages import LanguagePair
 from ..accelerators import USUAL_MARKS
-from ..document import Document, Passage, UnfitError, check_direction
 from ..editing import Edit, Original
+from ..passages import Document, Passage, UnfitError, check_direction
 from ..text import FilePath, read_bytes
 from . import directives, po
 from .entries import Entry, Header, declared_charset
@@ -50,8 +50,8 @@ class CatalogueDocument(Document):
         self._rule = rule_from(header["Plural-Forms"])
         if has_plurals and not self._rule:
             raise InputError(
-                f"{path} has plural entries but no working plural rule for {languages.target.name}; set one in"
-                ' its header, such as "Plural-Forms: nplurals=2; plural=(n != 1);\\n".'
+                f"{path} has plural entries but no working plural rule for {languages.target.name};"
+                ' set one in its header, such as "Plural-Forms: nplurals=2; plural=(n != 1);\\n".'
             )
         self._gaps = [
             _Gap(entry, index, form)

@@ -4,16 +4,15 @@ from itertools import zip_longest
 
 from ...core.languages import is_language
 from ..editing import Original
-from ..text import FilePath, read_bytes
-from ..units import Unit
+from ..text import FilePath
+from ..units import SOURCE, TARGET, Unit
 from . import mo, po
 from .entries import Header, declared_charset
 from .plurals import forms_of, rule_from
 
 
-def read_units(path: FilePath) -> list[Unit]:
+def units_of(data: bytes, path: FilePath) -> list[Unit]:
     """One for each msgstr of a PO or MO file."""
-    data = read_bytes(path)
     if data[:4] in mo.BYTE_ORDERS:
         entries, unread = mo.read_entries(data, path)
     else:
@@ -21,9 +20,9 @@ def read_units(path: FilePath) -> list[Unit]:
     header = Header(entries)
     source, target = (
         label if is_language(label := header[name]) else role
-        for name, role in (("X-Source-Language", "source"), ("Language", "target"))
+        for name, role in (("X-Source-Language", SOURCE), ("Language", TARGET))
     )
-    source = "source" if source == target else source
+    source = SOURCE if source == target else source
     rule = rule_from(header["Plural-Forms"])
     units = [
         Unit({source: form.source, target: msgstr or ""}, form.context, reviewed="fuzzy" not in entry.flags)

@@ -6,9 +6,9 @@ from xml.sax.saxutils import escape
 
 from ...core.languages import LanguagePair
 from ..accelerators import USUAL_MARKS
-from ..document import Document, Passage, check_direction
 from ..editing import Edit
 from ..inline import ALONE, CONTAINERS, OPENS, TOKEN, Code, detokenized, texts_of, tokenized_element
+from ..passages import Document, Passage, check_direction
 from ..text import FilePath, read_bytes
 from ..xml import Element, local_name
 from . import states

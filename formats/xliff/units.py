@@ -4,17 +4,17 @@ import re
 
 from ..inline import texts_of
 from ..text import FilePath
-from ..units import Unit
-from ..xml import read_xml
+from ..units import SOURCE, TARGET, Unit
+from ..xml import Tree
 from .slots import XML_SPACE, Slot, slots_of
 from .states import is_reviewed
 
 _INDENTATION = re.compile(r"\n[ \t]++")
 
 
-def read_units(path: FilePath) -> list[Unit]:
+def units_of(tree: Tree, path: FilePath) -> list[Unit]:
     """One for each segment."""
-    return [_unit(slot) for slot in slots_of(read_xml(path).getroot(), path)]
+    return [_unit(slot) for slot in slots_of(tree.getroot(), path)]
 
 
 def _unit(slot: Slot) -> Unit:
@@ -22,10 +22,10 @@ def _unit(slot: Slot) -> Unit:
     if slot.inherited(XML_SPACE) != "preserve":
         texts = [_INDENTATION.sub(" ", text) for text in texts]
     source, target = slot.languages
-    labels = (source or "source", target or "target") if source != target else ("source", "target")
+    labels = (source or SOURCE, target or TARGET) if source != target else (SOURCE, TARGET)
     return Unit(
         dict(zip(labels, texts, strict=True)),
         slot.context,
         reviewed=not texts[1].strip() or is_reviewed(slot),
-        skipped="" if slot.is_translatable else "not to be translated",
+        skipped="" if slot.is_translatable else "marked not to translate",
     )

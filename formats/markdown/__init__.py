@@ -1,0 +1,5 @@
+"""Markdown, with GitHub's tables and strikethrough."""
+
+from .document import MarkdownDocument
+
+__all__ = ["MarkdownDocument"]
