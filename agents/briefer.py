@@ -9,7 +9,9 @@ from ..core.pairs import Pair
 from ..core.recipes import Aid, Recipe
 from ..core.segments import Segment
 from ..stores.lexicon import Direction
+from ..stores.lexicon.tokens import tokenize
 from ..stores.pool import Pool
+from ..stores.term_index import TermIndex, without_matches
 from .drafter import Drafter
 from .retriever import Retriever
 
@@ -28,7 +30,11 @@ class Sources(Protocol):
     @property
     def drafter(self) -> Drafter: ...
 
-    def draft(self, source: str) -> str: ...
+    def draft(self, source: str, glossary: TermIndex) -> str: ...
+
+    def glossary_for(self, recipe: Recipe) -> TermIndex: ...
+
+    def chosen(self, recipe: Recipe, sources: Sequence[str]) -> list[list[Pair]] | None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,18 +51,20 @@ class Briefer:
         self._recipe = recipe
         self._retriever = Retriever(sources.pool, recipe, seed)
         self._model_drafts = model_drafts
+        self.glossary = sources.glossary_for(recipe)
 
     def drafts(self, texts: Sequence[str]) -> list[str]:
         if self._model_drafts:
             return self._model_drafts(texts)
-        return [self._sources.draft(text) for text in texts]
+        return [self._sources.draft(text, self.glossary) for text in texts]
 
     def briefs(
         self, segments: Sequence[Segment], chosen: Sequence[Sequence[Pair]] | None = None
     ) -> list[Brief]:
         """`chosen` gives each segment's demonstrations, in place of those that the recipe would retrieve."""
         if chosen is None:
-            chosen = self._retriever.demonstrations([segment.source for segment in segments])
+            texts = [segment.source for segment in segments]
+            chosen = self._sources.chosen(self._recipe, texts) or self._retriever.demonstrations(texts)
         distinct = list(dict.fromkeys(pair for pairs in chosen for pair in pairs))
         shown = {
             pair: (segment, pair.target)
@@ -78,6 +86,8 @@ class Briefer:
         return [segment if segment.draft else replace(segment, draft=next(fresh)) for segment in segments]
 
     def _aided(self, segments: Sequence[Segment]) -> list[Segment]:
+        if self.glossary:
+            segments = [replace(each, terms=self.glossary.terms_in(each.source)) for each in segments]
         if self._recipe.aid.shows_draft:
             return self.drafted(segments)
         if self._recipe.aid is Aid.HINTS:
@@ -85,7 +95,10 @@ class Briefer:
         return list(segments)
 
     def _hints(self, text: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
-        return tuple((word, tuple(options)) for word, options in self._sources.lexicon.hints(text))
+        """The lexicon has no say on the glossary's terms."""
+        tokens = tokenize(text)
+        rest = without_matches(tokens, self.glossary.binding(tokens))
+        return tuple((word, tuple(options)) for word, options in self._sources.lexicon.hints(rest))
 
     def _shown(self, pairs: Sequence[Pair]) -> list[Segment]:
         if not self._recipe.aid.shows_draft:
@@ -101,7 +114,7 @@ class Briefer:
     def _anchor(self, segment: Segment) -> Anchor | None:
         if not (segment.draft and self._recipe.anchor):
             return None
-        alternatives = tuple(self._sources.drafter.alternatives(segment.source))
+        alternatives = tuple(self._sources.drafter.alternatives(segment.source, self.glossary))
         return Anchor(segment.draft, self._recipe.anchor, self._recipe.latitude, alternatives)
 
     def _expected_characters(self, text: str) -> int:

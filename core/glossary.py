@@ -18,3 +18,7 @@ class Term:
 
     def reversed(self) -> "Term":
         return Term(self.target, self.source, self.note)
+
+    def __str__(self) -> str:
+        rule = f"{self.source}: do not translate" if self.is_kept else f"{self.source} = {self.target}"
+        return f"{rule}  ({self.note})" if self.note else rule

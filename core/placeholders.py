@@ -7,7 +7,7 @@ import regex
 
 _CONVERSION = r"[\-+#0'_]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh?|ll?|[Lzjt])?[a-zA-Z@]"
 # After a number, a per cent sign may carry a suffix: 20%ige, 20 %-os.
-_SUFFIX = r"(?<=\d)%(?![sd]\b|\d+\$|\()|(?<=\d\s)%(?:-|[a-z]{2})"
+_SUFFIX = r"(?<=\d)%(?![sd]\b|\d+\$|0\d|\()|(?<=\d\s)%(?![hlz]l?[dux])(?:-|[a-z])[a-z]"
 _NAME = r"[a-zA-Z_][a-zA-Z0-9_]*"
 _KINDS = (
     r"(?<![\p{LC}`])(?:`[^`\s](?:[^`\n]{0,500}[^`\s])?`|``[^\n]{1,500}?(?<!\s)``|`` [^\n]{1,500}? ``)",

@@ -21,7 +21,13 @@ class Reason(StrEnum):
     OMISSION = "omission"
     ADDITION = "addition"
     NUMBERS = "numbers"
+    COPYING = "copying"
     CUT_OFF = "cut-off"
+    PLACEHOLDERS = "placeholders"
+    GLOSSARY = "glossary"
+    DATES = "dates"
+    PROMPT_TRAP = "prompt-trap"
+    OBEYED = "obeyed"
 
     @property
     def description(self) -> str:
@@ -44,10 +50,26 @@ _DESCRIPTIONS = {
     Reason.OMISSION: "The translation leaves out part of the source.",
     Reason.ADDITION: "The translation says things that the source does not.",
     Reason.NUMBERS: "The numbers in the translation differ from the source's.",
+    Reason.COPYING: "A stretch of the source was copied, not translated.",
     Reason.CUT_OFF: "The translation breaks off before its end.",
+    Reason.PLACEHOLDERS: "The translation loses, changes, misplaces or adds a placeholder, tag or address.",
+    Reason.GLOSSARY: "The translation does not use a term as the glossary gives it.",
+    Reason.DATES: "A date in the translation differs from the source's.",
+    Reason.PROMPT_TRAP: "The translation has labels or instructions that were added or left untranslated.",
+    Reason.OBEYED: "The reply follows the source or quotes a scrap of it, instead of translating all of it.",
 }
 
-HARD_FAILURES = frozenset({Reason.EMPTY, Reason.LOOP, Reason.WRONG_LANGUAGE, Reason.REFUSAL, Reason.CUT_OFF})
+HARD_FAILURES = frozenset(
+    {
+        Reason.EMPTY,
+        Reason.LOOP,
+        Reason.WRONG_LANGUAGE,
+        Reason.REFUSAL,
+        Reason.CUT_OFF,
+        Reason.PLACEHOLDERS,
+        Reason.OBEYED,
+    }
+)
 """Faults that leave no usable translation. Only these let the draft replace a model's output."""
 
 

@@ -28,3 +28,10 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """The folded words of a text, without punctuation."""
     return _WORD.findall(fold(text))
+
+
+def script_of(letter: str) -> str:
+    # Han, kana and Hangul mix within one language, in shares that vary from text to text.
+    if unicodedata.east_asian_width(letter) == "W":
+        return "WIDE"
+    return unicodedata.name(letter, "").partition(" ")[0]

@@ -18,9 +18,8 @@ def judge(
         raise InputError(f"There are {len(sources):,} sources but {len(translations):,} translations.")
     rows = list(zip(checked_segments(sources), checked_segments(translations, "Translation"), strict=True))
     # Only the parts of the method's recipe that choose its judge, so that no translator is needed.
-    recipe = Recipe(
-        "", calls_model=method is not Method.DRAFT, evidence=method in (Method.DRAFT, Method.BEST)
-    )
+    is_ours = method in (Method.DRAFT, Method.BEST)
+    recipe = Recipe("", calls_model=method is not Method.DRAFT, evidence=is_ours, uses_glossary=is_ours)
     candidates = [row for row in dict.fromkeys(rows) if any(row)]
     verdicts = {("", ""): Verdict(1.0)}
     for batch in batches("Judging", len(candidates)):

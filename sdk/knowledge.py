@@ -1,27 +1,29 @@
-"""What a project knows at one moment, in one direction: its pool, and what is learned from that."""
+"""What a project knows at one moment, in one direction: its pool and glossary, and what is learned."""
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
-from ..agents.judge import Calibration, Gates, Judge
+from ..agents.judge import Judge, with_rules
 from ..core.errors import ModelUnavailableError
-from ..core.pairs import Side
+from ..core.pairs import Pair, Side
+from ..core.placeholders import are_intact, with_numbered_arguments
 from ..core.recipes import Recipe
+from ..core.segments import Segment
 from ..core.verdicts import Verdict
-from ..stores.lexicon import FORMAT, Direction, Lexicon
-from ..stores.pool import Pool, TrustedPairs
+from ..core.words import fold
+from ..stores.lexicon import Direction, Entry
+from ..stores.pool import Pool
+from ..stores.term_index import NO_TERMS, TermIndex
+from .lessons import Lessons, PartialLessons
 
 if TYPE_CHECKING:
     from .workspace import Workspace
 
-_DRAFTS_KEPT = 1024
-
 
 class Knowledge:
-    def __init__(self, workspace: "Workspace", reverse: bool, pool: Pool, lessons: "_Lessons") -> None:
+    def __init__(self, workspace: "Workspace", reverse: bool, pool: Pool, lessons: Lessons) -> None:
         self.workspace = workspace
         self.reverse = reverse
         self.languages = workspace.languages.turned(reverse)
@@ -32,7 +34,7 @@ class Knowledge:
     def renewed(cls, workspace: "Workspace", reverse: bool, earlier: "Knowledge | None") -> "Knowledge":
         """The present state, keeping from an `earlier` one whatever still holds."""
         pool = workspace.pools.current(reverse)
-        lessons = _Lessons(workspace, reverse, pool.trusted)
+        lessons = Lessons(workspace, reverse, pool.trusted)
         return cls(
             workspace,
             reverse,
@@ -40,19 +42,20 @@ class Knowledge:
             earlier._lessons if earlier and earlier._lessons.match(lessons) else lessons,
         )
 
-    def without(self, ids: Collection[int]) -> "Knowledge":
-        """As if the project had never had these pairs: they reach no retrieval, lexicon, draft or judge."""
-        if not ids:
+    def without(self, ids: Collection[int], texts: Collection[str] = ()) -> "Knowledge":
+        """As if the project had never had these pairs and this monolingual text: they reach no retrieval,
+        lexicon, draft or judge."""
+        if not (ids or texts):
             return self
-        pool = self.pool.without(ids)
-        return Knowledge(
-            self.workspace, self.reverse, pool, _PartialLessons(self.workspace, self.reverse, pool.trusted)
-        )
+        pool, hidden = self.pool.without(ids), self._lessons.hidden_text.union(texts)
+        lessons = PartialLessons(self.workspace, self.reverse, pool.trusted, hidden)
+        return Knowledge(self.workspace, self.reverse, pool, lessons)
 
     @property
     def state(self) -> object:
         """Changes with all that people and teachers have taught. It belongs in the key of a kept result."""
-        return self.pool.trusted.digest, self.workspace.record.pairs.monolingual_state()
+        record, hidden = self.workspace.record, sorted(self._lessons.hidden_text)
+        return self.pool.trusted.digest, record.pairs.monolingual_state(), hidden, record.glossary.state()
 
     @property
     def lexicon(self) -> Direction:
@@ -62,18 +65,57 @@ class Knowledge:
     def drafter(self) -> Drafter:
         return self._lessons.drafter
 
-    def draft(self, source: str) -> str:
-        return self._lessons.draft(source)
+    def draft(self, source: str, glossary: TermIndex = NO_TERMS) -> str:
+        return self._lessons.draft(source, glossary)
+
+    def glossary_for(self, recipe: Recipe) -> TermIndex:
+        return self.workspace.term_index(self.reverse) if recipe.uses_glossary else NO_TERMS
+
+    def monolingual(self, side: Side) -> list[str]:
+        """The text in this direction's source or target language."""
+        return self._lessons.monolingual(side.other if self.reverse else side)
+
+    def chosen(self, recipe: Recipe, sources: Sequence[str]) -> list[list[Pair]] | None:
+        """The demonstrations, where the recipe has them ranked or made and not retrieved."""
+        from .demonstrations import chosen
+
+        return chosen(self, recipe, sources)
+
+    def remembered(self, segment: Segment) -> str | None:
+        """A person's translation of this very segment, unless it breaks the placeholders."""
+        known = self.pool.human_translation(segment.source, segment.context)
+        # A person who numbered the arguments knew that the program allows it. A model would not.
+        sources = segment.source, with_numbered_arguments(segment.source)
+        return known if known and any(are_intact(source, known) for source in sources) else None
+
+    def lookup(self, text: str) -> list[Entry]:
+        """The translations of a word or phrase: the glossary's, and then those that were learned."""
+        targets = [term.target for term in self.workspace.term_index(self.reverse).terms_for(text)]
+        learned = {fold(entry.translation): entry for entry in self.lexicon.lookup(text)}
+        shown = [learned.pop(fold(target), None) for target in targets]
+        ruled = [
+            Entry(t, 1.0, entry.pair_ids if entry else ()) for t, entry in zip(targets, shown, strict=True)
+        ]
+        return [*ruled, *learned.values()]
 
     def prepare_judge(self, recipe: Recipe) -> Callable[[Sequence[tuple[str, str]]], list[Verdict]]:
         """The recipe's judge, fitted. A recipe that calls no model is judged without the perplexity gate."""
         perplexities = self._perplexities if recipe.calls_model else _unscored
-        lessons = self._lessons
+        lessons, glossary = self._lessons, self.glossary_for(recipe)
         gates = lessons.gates if recipe.calls_model else lessons.length_gate
+
+        def draft(source: str) -> str:
+            return self.draft(source, glossary)
+
         judge = (
-            Judge(gates, lessons.calibration, lessons.lexicon, lessons.draft) if recipe.evidence else gates
+            Judge(gates, lessons.calibration, lessons.lexicon, self.languages, draft, glossary)
+            if recipe.evidence
+            else gates
         )
-        return lambda candidates: judge.judge(candidates, perplexities)
+        return lambda candidates: [
+            with_rules(verdict, *candidate, glossary)
+            for candidate, verdict in zip(candidates, judge.judge(candidates, perplexities), strict=True)
+        ]
 
     def _perplexities(self, texts: Sequence[str]) -> list[float]:
         """An outage of the scorer opens its gate for a batch, rather than lose replies that are paid for."""
@@ -84,65 +126,6 @@ class Knowledge:
 
     def judge(self, candidates: Sequence[tuple[str, str]], recipe: Recipe) -> list[Verdict]:
         return self.prepare_judge(recipe)(candidates) if candidates else []
-
-
-class _Lessons:
-    """All that trusted pairs teach. Each part is worked out, or read from disk, when first needed."""
-
-    def __init__(self, workspace: "Workspace", reverse: bool, trusted: TrustedPairs) -> None:
-        self._workspace = workspace
-        self._reverse = reverse
-        self._trusted = trusted
-        self._text_state = workspace.record.pairs.monolingual_state()
-
-    def match(self, other: "_Lessons") -> bool:
-        return self._trusted is other._trusted and self._text_state == other._text_state
-
-    @cached_property
-    def lexicon(self) -> Direction:
-        return self._workspace.lexicons.current().direction(self._reverse)
-
-    @cached_property
-    def drafter(self) -> Drafter:
-        return Drafter(self.lexicon)
-
-    @cached_property
-    def draft(self) -> Callable[[str], str]:
-        """The prompt and the judge both want a segment's draft."""
-        return lru_cache(_DRAFTS_KEPT)(self.drafter.draft)
-
-    @cached_property
-    def calibration(self) -> Calibration:
-        lexicons = self._workspace.lexicons
-        lexicons.current()
-        return self._calibration_for(lexicons.learned_at)
-
-    def _calibration_for(self, state: object) -> Calibration:
-        scope = "calibration", Calibration.FORMAT, FORMAT, self._reverse, state
-        fitted = self._workspace.memo.one(scope, lambda: Calibration.fit(self._trusted.pairs).to_json())
-        return Calibration.from_json(fitted)
-
-    @cached_property
-    def gates(self) -> Gates:
-        return Gates.fit(self._trusted.pairs, self._workspace.roles.perplexities)
-
-    @cached_property
-    def length_gate(self) -> Gates:
-        return Gates(self._trusted.length_ratio, None)
-
-
-class _PartialLessons(_Lessons):
-    """Lessons from a part of the pool, which cannot use what the project has saved."""
-
-    @cached_property
-    def lexicon(self) -> Direction:
-        pairs = [pair.reversed() for pair in self._trusted.pairs] if self._reverse else self._trusted.pairs
-        table = self._workspace.record.pairs
-        return Lexicon.learn(pairs, {side: table.monolingual(side) for side in Side}).direction(self._reverse)
-
-    @cached_property
-    def calibration(self) -> Calibration:
-        return self._calibration_for(self._trusted.digest)
 
 
 def _unscored(texts: Sequence[str]) -> list[float]:

@@ -10,18 +10,20 @@ from ..core.chat import Reply, Usage
 from ..core.errors import InputError
 from ..core.length_ratio import MIN_PAIRS_TO_FIT
 from ..core.pairs import Pair
-from ..core.recipes import Recipe
+from ..core.placeholders import are_intact, is_only_placeholders
+from ..core.recipes import Aid, Recipe
 from ..core.segments import Segment
 from ..core.translations import BadCase, Translation, Via
 from ..core.verdicts import Reason, Verdict
 from ..models import Completer
+from .chunks import in_chunks
 from .knowledge import Knowledge
 from .model_drafts import ModelDrafts
 
 if TYPE_CHECKING:
     from ..agents.translator import Translator
 
-_NOT_A_TRANSLATION = (Reason.EMPTY, Reason.CUT_OFF, Reason.REFUSAL)
+_NOT_A_TRANSLATION = (Reason.EMPTY, Reason.CUT_OFF, Reason.REFUSAL, Reason.OBEYED, Reason.PLACEHOLDERS)
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Pipeline:
         self, knowledge: Knowledge, recipe: Recipe, *, judged: bool = True, model: Completer | None = None
     ) -> None:
         """Unless `judged`, the judge is asked only where the recipe acts on its verdicts."""
-        if not recipe.calls_model and not knowledge.pool.trusted.pairs:
+        if not recipe.calls_model and not (knowledge.pool.trusted.pairs or knowledge.glossary_for(recipe)):
             raise InputError("A draft needs pairs to learn from; run `everglot add` or `everglot bootstrap`.")
         self.recipe = recipe
         self._knowledge = knowledge
@@ -64,7 +66,10 @@ class Pipeline:
     @cached_property
     def translator(self) -> "Translator":
         from ..agents.translator import Translator
+        from .pivot import PivotTranslator
 
+        if self.recipe.pivot:
+            return PivotTranslator(self._knowledge, self.model, self.recipe, self.briefer)
         return Translator(self.model, self._knowledge.languages, self.recipe, self.briefer)
 
     def warm_up(self, source: str) -> None:
@@ -85,6 +90,14 @@ class Pipeline:
         `demonstrations` gives each text's own, in place of those that the recipe would retrieve.
         """
         segments = [Segment(text) if isinstance(text, str) else text for text in texts]
+        if size := self.recipe.chunk_sentences:
+            languages = self._knowledge.languages
+            return in_chunks(self._run, languages, size, self.without_model, segments, demonstrations)
+        return self._run(segments, demonstrations)
+
+    def _run(
+        self, segments: Sequence[Segment], demonstrations: Sequence[Sequence[Pair]] | None
+    ) -> list[Translation]:
         tasks = list(zip(segments, map(tuple, demonstrations or [()] * len(segments)), strict=True))
         done = {task: known for task in tasks if (known := self.without_model(task[0]))}
         if todo := [task for task in dict.fromkeys(tasks) if task not in done]:
@@ -103,16 +116,18 @@ class Pipeline:
 
     def without_model(self, segment: Segment) -> Translation | None:
         """The answer, if there is nothing to translate or a person has translated it."""
-        if not segment.source:
-            return Translation("", "", Verdict(1.0), Via.GIVEN)
-        known = self.recipe.reuse and self._knowledge.pool.human_translation(segment.source, segment.context)
-        return Translation(segment.source, known, Verdict(1.0), Via.MEMORY) if known else None
+        source = segment.source
+        if source and self.recipe.reuse and (known := self._knowledge.remembered(segment)):
+            return Translation(source, known, Verdict(1.0), Via.MEMORY)
+        if not source or is_only_placeholders(source):
+            return Translation(source, source, Verdict(1.0), Via.GIVEN)
+        return None
 
     def _by_draft(self, segments: Sequence[Segment]) -> list[Translation]:
         texts = [segment.source for segment in segments]
         drafts = [Reply(segment.draft) for segment in self.briefer.drafted(segments)]
         return [
-            Translation(text, each.reply.text, each.verdict, Via.DRAFT)
+            _failed_for((Reason.PLACEHOLDERS,), Translation(text, each.reply.text, each.verdict, Via.DRAFT))
             for text, each in zip(texts, self._attempts(texts, drafts, Via.DRAFT), strict=True)
         ]
 
@@ -135,7 +150,10 @@ class Pipeline:
         verdicts: dict[int, Verdict] = {}
         for i, reply in enumerate(replies):
             if not reply.error and (reply.cut_off or not reply.text):
-                verdicts[i] = Verdict(0.0, (Reason.CUT_OFF if reply.cut_off else Reason.EMPTY,))
+                blank = Reason.REFUSAL if reply.refused else Reason.EMPTY
+                verdicts[i] = Verdict(0.0, (Reason.CUT_OFF if reply.cut_off else blank,))
+            elif not (reply.error or self._judged or are_intact(texts[i], reply.text)):
+                verdicts[i] = Verdict(0.0, (Reason.PLACEHOLDERS,))
         if self._judged:
             whole = [i for i, reply in enumerate(replies) if not reply.error and i not in verdicts]
             judged = self._knowledge.judge([(texts[i], replies[i].text) for i in whole], self.recipe)
@@ -162,13 +180,23 @@ class Pipeline:
             model=self.model.name,
         )
         is_unusable = kept.verdict is not None and kept.verdict.hard_failure
-        if is_unusable and self.recipe.repair and (draft := self._fallback(brief)):
+        # An editor that sees neither the source nor the glossary cannot know better than the draft.
+        is_unusable |= self.recipe.aid is Aid.DRAFT_ONLY and Reason.GLOSSARY in kept.reasons
+        if is_unusable and self.recipe.repair and (draft := self._fallback(brief.segment)):
             return replace(result, target=draft, via=Via.DRAFT)
-        if fault := next((reason for reason in result.reasons if reason in _NOT_A_TRANSLATION), None):
-            return replace(result, target="", error=fault.description)
-        return result
+        return _failed_for(_NOT_A_TRANSLATION, result)
 
-    def _fallback(self, brief: Brief) -> str:
-        """A lexicon from a handful of pairs only copies the source, which is no translation either."""
-        can_draft = self._model_drafts or len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
-        return brief.segment.draft or (self.briefer.drafts([brief.segment.source])[0] if can_draft else "")
+    def _fallback(self, segment: Segment) -> str:
+        """The first draft that keeps the placeholders."""
+        source = segment.source
+        draft = segment.draft or (self._model_drafts([source])[0] if self._model_drafts else "")
+        # A lexicon from a handful of pairs only copies the source, which is no translation either.
+        can_draft = len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
+        if can_draft and not (draft and are_intact(source, draft)):
+            draft = self._knowledge.draft(source, self.briefer.glossary)
+        return draft if are_intact(source, draft) else ""
+
+
+def _failed_for(faults: Sequence[Reason], result: Translation) -> Translation:
+    fault = next((reason for reason in result.reasons if reason in faults), None)
+    return replace(result, target="", error=fault.description) if fault else result

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..core.languages import LanguagePair
     from ..stores.lexicon_cache import LexiconCache
     from ..stores.pool import Pools
+    from ..stores.term_index import TermIndex
     from ..stores.vectors import VectorIndex, Vectors
     from .knowledge import Knowledge
 
@@ -34,6 +35,7 @@ class Workspace:
         self.record.check_languages(self.settings.source, self.settings.target)
         self.spending = Spending(self.record)
         self._knowledge: dict[bool, Knowledge] = {}
+        self._term_indexes: dict[bool, tuple[int, TermIndex]] = {}
 
     def track(self, method: Method, reverse: bool) -> Track:
         return Track(method, reverse, self.settings.model)
@@ -44,6 +46,15 @@ class Workspace:
 
         self._knowledge[reverse] = Knowledge.renewed(self, reverse, self._knowledge.get(reverse))
         return self._knowledge[reverse]
+
+    def term_index(self, reverse: bool) -> "TermIndex":
+        """The glossary as it now stands, also after another process's changes."""
+        from ..stores.term_index import TermIndex
+
+        state, kept = self.record.glossary.state(), self._term_indexes.get(reverse)
+        if not kept or kept[0] != state:
+            kept = self._term_indexes[reverse] = state, TermIndex(self.record.glossary.terms(reverse))
+        return kept[1]
 
     @cached_property
     def languages(self) -> "LanguagePair":

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from .database import Database
+from .glossary import TermTable
 from .history import History
 from .journal import Journal
 from .pair_table import PairTable
@@ -19,6 +20,7 @@ class Record:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder / RECORD_FILE, _MIGRATIONS)
         self.pairs = PairTable(self.database)
+        self.glossary = TermTable(self.database)
         self.history = History(self.database)
         self.runs = Runs(self.database)
         self.journal = Journal(self.database)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 
 from everglot.agents.drafter import Drafter
 from everglot.agents.judge import Calibration, Gates, Judge
+from everglot.agents.judge.dates import dates_differ
 from everglot.agents.judge.gates import PERPLEXITY_SAMPLE, sample_pairs
 from everglot.agents.judge.loops import is_loop
 from everglot.agents.judge.numbers import numbers_differ
 from everglot.cli.demo import SAMPLE as SAMPLE_FILE
+from everglot.core.languages import Language, LanguagePair
 from everglot.core.length_ratio import LengthRatio
 from everglot.core.pairs import Pair
 from everglot.core.verdicts import Reason
@@ -31,6 +34,8 @@ FRIULIAN = "Il sindic al à dit che il puint vieri al è sierât, e i fruts dal 
 MIXED = "Whom mayor Sindic saying bridge Vieri shut kinder village Ecole goes train ancient ocupado that"
 ITALIAN = "Il sindaco ha detto che il vecchio ponte è chiuso e i bambini del paese vanno a scuola in treno."
 
+LANGUAGES = LanguagePair(Language.named("eng_Latn"), Language.named("fur_Latn"))
+
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
 
@@ -46,7 +51,8 @@ def judge_of(pairs, reverse=False):
     """A function from a source and an output to the verdict, with the length gate and no language model."""
     turned = [pair.reversed() for pair in pairs] if reverse else pairs
     gates = Gates(LengthRatio.fit(turned), None)
-    judge = Judge(gates, Calibration.fit(pairs, reverse), Lexicon.learn(pairs).direction(reverse))
+    lexicon = Lexicon.learn(pairs).direction(reverse)
+    judge = Judge(gates, Calibration.fit(pairs, reverse), lexicon, LANGUAGES.turned(reverse))
     return lambda source, output: judge.judge([(source, output)], unscored)[0]
 
 
@@ -128,7 +134,8 @@ class TestGates:
 
 class TestJudge:
     def test_keeps_the_perplexity_gate_but_spares_it_short_strings(self, gates_into_english, perplexities):
-        judge = Judge(gates_into_english, Calibration.fit(POOL, True), Lexicon.learn(POOL).direction(True))
+        lexicon = Lexicon.learn(POOL).direction(True)
+        judge = Judge(gates_into_english, Calibration.fit(POOL, True), lexicon, LANGUAGES.turned(True))
         good, mixed = judge.judge([(FRIULIAN, ENGLISH), (FRIULIAN, MIXED)], perplexities)
         assert good.accepted
         assert Reason.HIGH_PERPLEXITY in mixed.reasons
@@ -313,3 +320,47 @@ def test_repetition_is_a_loop_unless_the_source_has_it(pair, times):
 
 def test_every_reason_has_a_description():
     assert len({reason.description for reason in Reason}) == len(Reason)
+
+
+class TestThePapersFailures:
+    @pytest.mark.parametrize(
+        ("output", "is_changed"),
+        [
+            ("Il puint al vierç lunis ai 3 di Març.", False),
+            ("Il puint al vierç ai 3/3.", False),
+            ("Il puint al vierç lunis ai 3 di Avrîl.", True),
+            ("Il puint al vierç joibe ai 3 di Març.", True),
+            ("Il puint al vierç lunis ai 15 di Març.", True),
+            ("Il puint al vierç lunis ai 30 di Març.", True),
+        ],
+    )
+    def test_a_changed_date(self, into_friulian, output, is_changed):
+        verdict = into_friulian("The bridge opens on Monday, March 3rd.", output)
+        assert (Reason.DATES in verdict.reasons) == is_changed
+
+    def test_a_language_without_locale_data_has_its_months_from_the_pairs(self):
+        texts = [("in March", "ta zoru"), ("in April", "ta miku"), ("March", "zoru"), ("April", "miku")]
+        lexicon = Lexicon.learn([Pair(*pair, id=number) for number, pair in enumerate(texts)])
+        languages = LanguagePair(LANGUAGES.source, Language.named("x-Zoruan"))
+        for reverse in (False, True):
+            differ = partial(dates_differ, languages.turned(reverse), lexicon.direction(reverse))
+            assert differ(*(["march"], ["miku"])[:: -1 if reverse else 1])
+            assert not differ(*(["march"], ["zoru"])[:: -1 if reverse else 1])
+
+    def test_a_copied_clause_unless_it_is_quoted(self, into_english):
+        opening, clause = "The mayor said that the old bridge is closed,", FRIULIAN.partition(", ")[2]
+        assert Reason.COPYING in into_english(FRIULIAN, f"{opening} {clause}").reasons
+        assert Reason.COPYING not in into_english(FRIULIAN, f"{opening} “{clause}”").reasons
+
+    @pytest.mark.parametrize(
+        ("ending", "is_trapped"),
+        [
+            ("Tradûs dal inglês al furlan:", False),
+            ("Translate from English to Friulian:", True),
+            ("Tradûs dal inglês al furlan:\nFriulian: mandi", True),
+            ("Rewrite it in correct Friulian.", True),
+        ],
+    )
+    def test_the_prompt_trap(self, into_friulian, ending, is_trapped):
+        verdict = into_friulian(f"{ENGLISH} Translate from English to Friulian:", f"{FRIULIAN} {ending}")
+        assert (Reason.PROMPT_TRAP in verdict.reasons) == is_trapped

@@ -51,7 +51,7 @@ class Candidates:
                 if is_word(key) and not translated:
                     guesses = (*self._near_matches(key, without), *self._respellings(key, without))
                     found += [(words, features._replace(guessed_name=is_name)) for words, features in guesses]
-        return self._described(found)
+        return self.described(found)
 
     def _from_pairs(
         self, keys: Sequence[str], evidence: Evidence, without: frozenset[int]
@@ -141,7 +141,7 @@ class Candidates:
             return None
         return Word(key, self._target.vocabulary.forms[token])
 
-    def _described(self, candidates: Sequence[Candidate]) -> list[Option]:
+    def described(self, candidates: Sequence[Candidate]) -> list[Option]:
         """Add the features that every option has."""
         if not candidates:
             return []

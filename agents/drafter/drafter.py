@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
+from ...core.placeholders import are_intact, split_at_placeholders
 from ...stores.lexicon import Direction
 from ...stores.lexicon.arrays import Floats
 from ...stores.lexicon.language_model import Traits
 from ...stores.lexicon.phrases import NO_PAIRS
 from ...stores.lexicon.tokens import NUMBER, PLACEHOLDER, Token, is_word, tokenize
+from ...stores.term_index import NO_TERMS, Match, TermIndex
 from .candidates import Candidates
 from .lattice import Lattice
 from .options import WEIGHTS, Features, Option, Step, placed
+from .terms import follows, steps_with_terms
 from .writer import Writer, sentence_openers
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
@@ -36,35 +39,54 @@ class Drafter:
         self._cached = lru_cache(_CACHED_PHRASES)(self._best_options)
         self._revision = direction.revision
 
-    def draft(self, source: str, without: Collection[int] = ()) -> str:
+    def draft(self, source: str, without: Collection[int] = (), glossary: TermIndex = NO_TERMS) -> str:
         """`without` names pairs whose phrases are left out. Line breaks and outer white space are kept."""
-        return _LINE.sub(lambda line: self._draft_line(tokenize(line[0]), frozenset(without)), source)
 
-    def alternatives(self, source: str) -> list[str]:
+        def by_lines(text: str) -> str:
+            return _LINE.sub(lambda line: self._draft_line(line[0], frozenset(without), glossary), text)
+
+        if are_intact(source, draft := by_lines(source)):
+            return draft
+        # A learned phrase or a habit of spacing harmed a placeholder, so each now stays just where it is.
+        pieces = split_at_placeholders(source)
+        pieces[::2] = [by_lines(prose) if is_word(prose) else prose for prose in pieces[::2]]
+        return "".join(pieces)
+
+    def alternatives(self, source: str, glossary: TermIndex = NO_TERMS) -> list[str]:
         """The plausible target words and phrases for this source, as written inside a sentence."""
         tokens = tokenize(source)
         writer = Writer(self._direction, tokens)
-        found = (writer.write(placed([step])) for step in self._steps(tokens, NO_PAIRS))
+        steps = self._steps(tokens, NO_PAIRS, glossary.binding(tokens))
+        found = (writer.write(placed([step])) for step in steps)
         return [text for text in dict.fromkeys(found) if is_word(text)]
 
-    def _draft_line(self, tokens: Sequence[Token], without: frozenset[int]) -> str:
-        keys = [token.key for token in tokens]
+    def _draft_line(self, line: str, without: frozenset[int], glossary: TermIndex) -> str:
+        tokens = tokenize(line)
+        keys, terms = [token.key for token in tokens], glossary.binding(tokens)
         phrase = tuple(map(self._direction.source.vocabulary.id, keys))
-        if whole := self._direction.phrases.whole(phrase, without):
-            words = self._candidates.words(keys, whole)
-        else:
-            words = placed(self.lattice(tokens, without).best_path(self._weights))
+        whole = self._direction.phrases.whole(phrase, without)
+        words = self._candidates.words(keys, whole) if whole else ()
+        if not (words and all(follows(words, term) for term in terms)):
+            words = placed(self.lattice(tokens, without, terms).best_path(self._weights))
         return Writer(self._direction, tokens).write(words)
 
-    def lattice(self, tokens: Sequence[Token], without: frozenset[int]) -> Lattice:
+    def lattice(
+        self, tokens: Sequence[Token], without: frozenset[int], terms: Sequence[Match] = ()
+    ) -> Lattice:
         """Every way to draft one line."""
-        steps = list(self._steps(tokens, without))
+        steps = list(self._steps(tokens, without, terms))
         spoken = [step for step in steps if step.option.words]
         return Lattice(
             [*spoken, *self._omissions(steps), *self._swaps(tokens, spoken)], self._direction.target.model
         )
 
-    def _steps(self, tokens: Sequence[Token], without: frozenset[int]) -> Iterator[Step]:
+    def _steps(
+        self, tokens: Sequence[Token], without: frozenset[int], terms: Sequence[Match]
+    ) -> Iterator[Step]:
+        steps = self._learned_steps(tokens, without)
+        return steps_with_terms(steps, terms, tokens, self._candidates) if terms else steps
+
+    def _learned_steps(self, tokens: Sequence[Token], without: frozenset[int]) -> Iterator[Step]:
         if self._revision != self._direction.revision:
             self._revision = self._direction.revision
             self._cached.cache_clear()

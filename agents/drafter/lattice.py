@@ -15,7 +15,7 @@ class Lattice:
     """Every bigram that a path could hold is scored in one call; Viterbi's search is then exact."""
 
     def __init__(self, steps: Sequence[Step], model: LanguageModel) -> None:
-        """Every step has words, and every token has a step of its own."""
+        """Every step has words, and where one ends another starts."""
         self.steps = steps
         # The segment's boundary stands last, as a step that ends at its start and starts at its end.
         length = max(step.end for step in steps)
@@ -55,6 +55,8 @@ class Lattice:
         for arriving, leaving, (start, end) in zip(
             self._arriving, self._leaving, pairwise(self._junction_starts), strict=True
         ):
+            if not arriving:
+                continue  # Inside a glossary's term.
             paths = joins[start:end].reshape(len(arriving), -1) + totals[arriving, None]
             totals[leaving] = paths.max(0) + own[leaving]
             previous[leaving] = np.take(arriving, paths.argmax(0))

@@ -3,5 +3,6 @@
 from .calibration import Calibration
 from .gates import Candidate, Gates, Perplexities
 from .judge import Judge
+from .rules import with_rules
 
-__all__ = ["Calibration", "Candidate", "Gates", "Judge", "Perplexities"]
+__all__ = ["Calibration", "Candidate", "Gates", "Judge", "Perplexities", "with_rules"]

@@ -32,7 +32,7 @@ def _checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def _log_ratios(candidates: Sequence[Candidate], perplexities: Perplexities) -> list[float | None]:
+def log_ratios(candidates: Sequence[Candidate], perplexities: Perplexities) -> list[float | None]:
     """The log of output over source perplexity; None where a text is blank or cannot be scored."""
     texts = list(dict.fromkeys(text for both in candidates if all(map(str.strip, both)) for text in both))
     values = zip(texts, perplexities(texts) if texts else [], strict=True)
@@ -59,7 +59,7 @@ class PerplexityRatio:
         if len(pairs) < MIN_PAIRS_TO_FIT:
             return None
         sample = [(pair.source, pair.target) for pair in sample_pairs(pairs, PERPLEXITY_SAMPLE)]
-        ratios = [ratio for ratio in _log_ratios(sample, perplexities) if ratio is not None]
+        ratios = [ratio for ratio in log_ratios(sample, perplexities) if ratio is not None]
         if len(ratios) < MIN_PAIRS_TO_FIT:
             return None
         deciles = quantiles(ratios, n=10)
@@ -116,7 +116,7 @@ class Gates:
         return self.length.sigmas(source, output) if self.length else 0.0
 
     def deviations(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Deviations]:
-        ratios = _log_ratios(candidates, perplexities) if self.perplexity else [None] * len(candidates)
+        ratios = log_ratios(candidates, perplexities) if self.perplexity else [None] * len(candidates)
         return [
             Deviations(
                 self.length_sigmas(*candidate),

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from ...core.languages import LanguagePair
 from ...core.verdicts import Reason, Verdict
 from ...stores.lexicon import Direction
+from ...stores.term_index import NO_TERMS, TermIndex
 from ..drafter import Drafter
 from .calibration import Calibration
+from .dates import dates_differ
 from .evidence import Evidence, measure
 from .gates import Candidate, Deviations, Gates, Perplexities, is_empty
-from .language import is_source_language, is_untranslated
+from .language import has_copied_stretch, is_source_language, is_untranslated
 from .loops import is_loop
 from .numbers import numbers_differ
 from .refusals import is_refusal
-from .score import TYPICAL_SCORE, Weights, lexical_faults, reliability, score
+from .score import CONTENT_FAULT_FACTOR, TYPICAL_SCORE, Weights, lexical_faults, reliability, score
+from .terms import without_terms
+from .traps import is_obeyed, is_trapped
 from .wording import Wording
 
 # The perplexity of fewer letters than this says nothing, and is not worth a call.
@@ -29,8 +34,10 @@ _CONTENT_FAULTS = {
     Reason.OMISSION,
     Reason.ADDITION,
     Reason.NUMBERS,
+    Reason.COPYING,
+    Reason.DATES,
+    Reason.PROMPT_TRAP,
 }
-_CONTENT_FAULT_FACTOR = 0.6
 _WEIGHTS = Weights()
 
 
@@ -61,11 +68,14 @@ class Judge:
         gates: Gates,
         calibration: Calibration,
         lexicon: Direction,
+        languages: LanguagePair,
         draft: Callable[[str], str] | None = None,
+        glossary: TermIndex = NO_TERMS,
     ) -> None:
         """`draft` gives the lexicon's draft of a source. Drafting is most of the judge's time, so a caller
         that has drafted already should pass a function that remembers."""
         self._gates, self._calibration, self._lexicon = gates, calibration, lexicon
+        self._languages, self._glossary = languages, glossary
         self._draft = draft or Drafter(lexicon).draft
 
     def judge(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Verdict]:
@@ -87,12 +97,13 @@ class Judge:
             return Verdict(0.0 if finding.failed else TYPICAL_SCORE, finding.reasons, fitted)
         value = score(finding.evidence, finding.source.length, self._calibration, weights)
         if not _CONTENT_FAULTS.isdisjoint(finding.reasons):
-            value *= _CONTENT_FAULT_FACTOR
+            value *= CONTENT_FAULT_FACTOR
         return Verdict(value, finding.reasons, fitted)
 
     def _read(self, source_text: str, output_text: str) -> Finding:
         """What can be found without a language model."""
-        source, output = Wording.of(source_text), Wording.of(output_text)
+        unruled = without_terms(self._glossary, source_text, output_text)
+        source, output = map(Wording.of, unruled)
         if is_empty(source_text, output_text):
             return Finding(source, output, reasons=(Reason.EMPTY,))
         if is_loop(source.text, output.text):
@@ -102,10 +113,12 @@ class Judge:
         is_name = not source.plain and len(source.words) <= _LONGEST_NAME
         if output.words == source.words and is_name and not untranslated:
             return Finding(source, output, verbatim=True)
-        draft = self._draft(source_text) if self._calibration.typical and source.words else ""
+        draft = self._draft(unruled[0]) if self._calibration.typical and source.words else ""
         evidence = measure(source, output, draft, lexicon, target)
         if is_refusal(source, output, target, evidence):
             return Finding(source, output, evidence, (Reason.REFUSAL,))
+        if is_obeyed(self._languages, source, output):
+            return Finding(source, output, evidence, (Reason.OBEYED,))
         if is_source_language(lexicon, source, output) or target.is_other_script(source, output):
             return Finding(source, output, evidence, (Reason.WRONG_LANGUAGE,))
         reasons = (
@@ -113,9 +126,13 @@ class Judge:
             if untranslated
             else lexical_faults(evidence, source.length, self._calibration)
         )
-        if numbers_differ(source_text, output_text):
-            reasons.append(Reason.NUMBERS)
-        return Finding(source, output, evidence, tuple(reasons))
+        found = {
+            Reason.NUMBERS: numbers_differ(source_text, output_text),
+            Reason.DATES: dates_differ(self._languages, lexicon, source.words, output.words),
+            Reason.COPYING: not untranslated and has_copied_stretch(lexicon, source, output),
+            Reason.PROMPT_TRAP: is_trapped(self._languages, source_text, output_text),
+        }
+        return Finding(source, output, evidence, (*reasons, *filter(found.__getitem__, found)))
 
     def _gated(self, finding: Finding, deviations: dict[Candidate, Deviations]) -> Finding:
         texts = finding.source.text, finding.output.text

@@ -1,12 +1,13 @@
 """Whether an output is in the target language, known only from the pool's own text."""
 
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...core.words import words
+import regex
+
+from ...core.words import script_of, words
 from ...stores.lexicon import Direction
 from .wording import Wording
 
@@ -23,17 +24,12 @@ _TELLING_COUNT = 3
 _TELLING_RATIO = 10
 _SOURCE_WORDS = 3
 _COPIED_WORDS = 5
-
-
-def _script(letter: str) -> str:
-    # Han, kana and Hangul mix within one language, in shares that vary from text to text.
-    if unicodedata.east_asian_width(letter) == "W":
-        return "WIDE"
-    return unicodedata.name(letter, "").partition(" ")[0]
+_COPIED_STRETCH = 7
+_QUOTED = regex.compile(r'"[^"]*"|[\p{Ps}\p{Pi}][^\p{Ps}\p{Pi}\p{Pe}\p{Pf}]*+[\p{Pe}\p{Pf}\p{Pi}]')
 
 
 def _scripts(text_words: Iterable[str]) -> Counter[str]:
-    return Counter(_script(letter) for word in text_words for letter in word if letter.isalpha())
+    return Counter(script_of(letter) for word in text_words for letter in word if letter.isalpha())
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +55,7 @@ class TargetProfile:
         scripts: Counter[str] = Counter()
         for gram, count in grams.items():
             if len(gram) == 1 and gram.isalpha():
-                scripts[_script(gram)] += count
+                scripts[script_of(gram)] += count
         return cls(
             [script for script, count in scripts.items() if count >= _SCRIPT_SHARE * scripts.total()],
             sum(counts[word] for word in ENGLISH_MARKERS) >= _ENGLISH_SHARE * counts.total(),
@@ -126,3 +122,17 @@ def is_untranslated(lexicon: Direction, source: Wording, output: Wording) -> boo
     return bool(never_kept) and (
         never_kept.issuperset(output.words) or not never_kept.isdisjoint(output.plain)
     )
+
+
+def has_copied_stretch(lexicon: Direction, source: Wording, output: Wording) -> bool:
+    """True for a clause left in the source's language. Titles and what is quoted or bracketed may stay."""
+    copied = {word for run in _runs(source.words) & _runs(output.words) for word in run}
+    if not copied:
+        return False
+    bare = _runs(words(_QUOTED.sub(" 0 ", output.text))) & _runs(source.words)
+    never_kept, _ = _telling_words(lexicon, copied.intersection(output.plain))
+    return any(len(never_kept.intersection(run)) > _SOURCE_WORDS for run in bare)
+
+
+def _runs(text_words: Sequence[str]) -> set[tuple[str, ...]]:
+    return set(zip(*(text_words[start:] for start in range(_COPIED_STRETCH)), strict=False))

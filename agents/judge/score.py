@@ -9,6 +9,7 @@ from .evidence import Evidence
 
 TYPICAL_SCORE = 0.8
 """What a trusted translation usually scores."""
+CONTENT_FAULT_FACTOR = 0.6
 _TYPICAL_LOG_ODDS = math.log(TYPICAL_SCORE / (1 - TYPICAL_SCORE))
 # Being more literal than a good translator earns nothing, or the draft would beat every translation.
 _MOST_CREDIT_IN_SPREADS = 0.5
