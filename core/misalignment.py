@@ -68,7 +68,8 @@ def _unrelated(first: _Floats, second: _Floats) -> Slip | None:
 def _correlation(left: _Floats, right: _Floats, window: int) -> _Floats:
     """In each window. Texts of nearly one length say nothing, so their variance has a floor."""
     spreads = [np.maximum(_covariance(side, side, window), _LEAST_VARIANCE) for side in (left, right)]
-    return np.clip(_covariance(left, right, window) / np.sqrt(spreads[0] * spreads[1]), -0.99, 0.99)
+    correlation: _Floats = _covariance(left, right, window) / np.sqrt(spreads[0] * spreads[1])
+    return correlation.clip(-0.99, 0.99)
 
 
 def _covariance(left: _Floats, right: _Floats, window: int) -> _Floats:
@@ -76,5 +77,5 @@ def _covariance(left: _Floats, right: _Floats, window: int) -> _Floats:
 
 
 def _mean(values: _Floats, window: int) -> _Floats:
-    sums = np.concatenate(([0.0], np.cumsum(values)))
+    sums: _Floats = np.concatenate(([0.0], np.cumsum(values)))
     return (sums[window:] - sums[:-window]) / window

@@ -17,13 +17,15 @@ HEADER_SEARCH_ROWS = 20
 _FILLERS = ("text", "string", "segment", "sentence", "term", "terms", "word", "phrase")
 SOURCE_WORDS = ("source", "src", "original", "msgid", "headword")
 _TARGET_WORDS = ("target", "tgt", "trg", "translation", "translated", "msgstr", "reference")
+_NOTE_HEADINGS = ("note", "notes", "comment", "comments", "developer comments", "definition", "description")
+_MACHINE = re.compile(r"n?mt($| [a-z])|machine($| translat)")
 _FORBIDDEN = re.compile(
     r"deprecated|superseded|forbidden|obsolete|rejected|not ?recommended|do not use|avoid"
 )
 _DO_NOT_TRANSLATE = re.compile(r"(x )?(dnt|(do ?not|don t|no|never) ?translate|(non|not|un) ?translatable)")
 _UNREVIEWED = re.compile(
     r"needs? \w+|((not|to|in|for) (be )?|un)(review|approv|confirm|check|translat)"
-    r"|(fuzzy|draft|machine|n?mt|new|initial|pending|rejected|failed)\b"
+    r"|(fuzzy|draft|machine|n?mt|pending|rejected|failed)\b|(new|initial)$"
 )
 
 
@@ -45,9 +47,7 @@ class Columns:
 
     @cached_property
     def note(self) -> int | None:
-        return self.named(
-            "note", "notes", "comment", "comments", "developer comments", "definition", "description"
-        )
+        return self.named(*_NOTE_HEADINGS)
 
     @cached_property
     def status(self) -> int | None:
@@ -100,8 +100,16 @@ def language_column(headings: Sequence[str], language: Language) -> int | None:
     return scores.index(max(scores)) if any(scores) else None
 
 
-def names_a_language(heading: str) -> bool:
-    return is_language(heading) or is_language(_language_label(heading))
+def is_header(cells: Sequence[str], languages: LanguagePair) -> bool:
+    """Whether a row that does not head both languages' columns is a header all the same."""
+    texts = {plain(text): text for text in cells if text}
+    usual = texts.keys() & {*_FILLERS, *SOURCE_WORDS, *_TARGET_WORDS, *_NOTE_HEADINGS, "context", "key", "id"}
+    named = {
+        label for label, text in texts.items() if is_language(text) or is_language(_language_label(text))
+    }
+    is_ours = any(language_column(cells, each) is not None for each in (languages.source, languages.target))
+    # Many short words are also some language's code, so two of those prove nothing.
+    return len(usual | named) > 1 and (is_ours or len(usual) > 1 or len(named) > 2)
 
 
 def _language_label(heading: str) -> str:
@@ -120,6 +128,11 @@ def role_column(headings: Sequence[str], role: Sequence[str]) -> int | None:
 
 def needs_review(status: str) -> bool:
     return bool(_UNREVIEWED.match(plain(status)))
+
+
+def is_machine(origin: str) -> bool:
+    """Another tool's word for machine translation, in a field that may as well name a book or a site."""
+    return bool(_MACHINE.match(plain(origin)))
 
 
 def is_forbidden(status: str) -> bool:

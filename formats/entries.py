@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from ..core.errors import InputError
 from ..core.languages import LanguagePair
 from ..core.segments import checked_segment
-from .columns import NEEDS_REVIEW, STATUS_HEADING, Columns, cell, find_columns, find_header, names_a_language
+from .columns import NEEDS_REVIEW, STATUS_HEADING, Columns, cell, find_columns, find_header, is_header
 from .spreadsheets import ZIP_START, read_sheets
-from .tables import Row
+from .tables import MAX_CELLS, Row
 from .text import FilePath, decoded, suffix_of
 from .units import SOURCE, TARGET
 
@@ -57,16 +58,17 @@ def read_entries(
         return
     sheets = read_sheets(data, name)
     headers = {sheet: find_header(rows, languages) for sheet, rows in sheets.items()}
-    for position, (sheet, rows) in enumerate(sheets.items()):
+    longest = max(sheets, key=lambda sheet: len(sheets[sheet]))
+    for sheet, rows in sheets.items():
         if header := headers[sheet]:
             index, columns = header
             if columns.named("review id") is not None:
                 raise InputError(f"{name} is a review sheet; take it in with `everglot review {name}`.")
             body = [row for row in rows[index + 1 :] if row[1] != columns.headings]
-        elif position == 0 and not any(headers.values()):
+        elif sheet == longest and not any(headers.values()):
             # Prose is full of commas, so only a name or a heading makes a table of a file that has no tabs.
             is_table = b"\t" in data or suffix == ".csv" or data.startswith(ZIP_START)
-            body, columns = rows, _unheaded(rows if is_table else [], sheet, languages, notes)
+            body, columns = rows, _unheaded(rows, sheet, languages, notes, is_table)
         else:
             yield from (Entry(number, cells, None) for number, cells in rows)
             continue
@@ -80,19 +82,21 @@ def read_entries(
             yield Entry(number, cells, columns)
 
 
-def _unheaded(rows: list[Row], name: str, languages: LanguagePair, notes: bool) -> Columns:
+def _unheaded(rows: list[Row], name: str, languages: LanguagePair, notes: bool, is_table: bool) -> Columns:
     full = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
-    if 2 * len(full) < len(rows) - _TITLE_ROWS or not full:
-        fix = "a glossary has a term and its translation on each row"
-        raise InputError(
-            f"{name} has only one column;"
-            f" {fix if notes else 'give a second, aligned file, or add it as monolingual text'}."
+    is_prose = 2 * len(full) < len(rows) - _TITLE_ROWS or not full
+    if is_prose or not is_table:
+        fix = (
+            "a glossary has a term and its translation on each row"
+            if notes
+            else "give a second, aligned file, or add it as monolingual text"
         )
-    first = [text for text in full[0] if text]
-    named = [text for text in first if names_a_language(text)]
-    is_ours = any(each.matches(text) for text in named for each in (languages.source, languages.target))
-    if len(named) > 1 and (is_ours or len(named) == len(first) > 2):
-        raise InputError(f"{name} is headed {' and '.join(named)}, not {_expected(languages)}.")
+        doubt = "" if is_prose else " (if it is a table, give it headings, or a name that ends in .csv)"
+        raise InputError(f"{name} has only one column{doubt}; {fix}.")
+    if is_header(full[0], languages):
+        raise InputError(
+            f"{name} is headed {' and '.join(filter(None, full[0]))}, not {_expected(languages)}."
+        )
     used = sorted({column for cells in full for column, text in enumerate(cells) if text})
     headings = [""] * (used[-1] + 1)
     if len(used) > 2:
@@ -104,18 +108,18 @@ def _unheaded(rows: list[Row], name: str, languages: LanguagePair, notes: bool) 
 
 
 def _from_json_lines(text: str, name: FilePath, languages: LanguagePair) -> Iterator[Entry]:
+    if sum(map(text.count, ",[{")) > MAX_CELLS:
+        raise InputError(f"{name} is over the limit of {MAX_CELLS:,} values; split it.")
+
     @cache
     def columns_of(keys: tuple[str, ...]) -> Columns | None:
         return find_columns(keys, languages)
 
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"Line {number} of {name}"
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            record = None
+    # One JSON array of the same objects is as good as a line for each.
+    array = _json(text) if text.lstrip().startswith("[") else None
+    lines = ((number, _json(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    for number, record in enumerate(array, 1) if array else lines:
+        place = f"{'Item' if array else 'Line'} {number} of {name}"
         if not isinstance(record, dict):
             raise InputError(f"{place} is not a JSON object; JSONL has one object on each line.")
         if isinstance(record.get("translation"), dict):
@@ -127,6 +131,13 @@ def _from_json_lines(text: str, name: FilePath, languages: LanguagePair) -> Iter
         for column in (columns.source, columns.target):
             checked_segment(values[column], place)
         yield Entry(number, [str(value).strip() for value in values], columns)
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _expected(languages: LanguagePair) -> str:

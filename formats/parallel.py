@@ -12,7 +12,7 @@ from ..core.languages import Language, LanguagePair
 from ..core.pairs import Origin, Pair, Side
 from ..core.segments import MAX_SEGMENT_CHARACTERS, checked_segment
 from . import tmx
-from .columns import YES, needs_review
+from .columns import YES, is_machine, needs_review
 from .entries import Entry, read_entries
 from .text import FilePath, read_aligned, read_bytes, suffix_of
 from .units import SOURCE, TARGET, Unit, in_other_languages, sides_of, stated_origin
@@ -72,9 +72,10 @@ def _unit(entry: Entry, languages: LanguagePair) -> Unit:
     if columns is None:
         return Unit({}, skipped="on sheets without the headings")
     origin = stated_origin(entry.named("origin"))
-    marks = entry.at(columns.status), entry.named("origin")
     is_unreviewed = (
-        any(map(needs_review, filter(None, marks))) or entry.named("fuzzy", "needs review").lower() in YES
+        needs_review(entry.at(columns.status))
+        or is_machine(entry.named("origin"))
+        or entry.named("fuzzy", "needs review").lower() in YES
     )
     if columns.named("accepted") is not None and columns.named("reasons") is not None:
         # What `translate --json` writes.

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -14,8 +15,10 @@ Row = tuple[int, list[str]]
 """A line number and its cells."""
 Cell = str | int | float | None
 MAX_CELLS = 20_000_000
+MAX_ROW_CHARACTERS = 1_000_000
 
 _SEPARATORS = "\t;,|"
+_OVERLONG_LINE = re.compile(rf"^.{{{MAX_ROW_CHARACTERS + 1}}}", re.MULTILINE)
 _SAMPLE_LINES = 200
 _QUOTED_CELL = r'"(?:[^"]|"")*+"'
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -23,8 +26,6 @@ csv.field_size_limit(MAX_FILE_BYTES)
 
 def read_rows(text: str, name: str) -> list[Row]:
     """The rows that hold anything, with their cells stripped."""
-    if max(map(text.count, _SEPARATORS)) > MAX_CELLS:
-        raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells; split it.")
     separator, is_quoted = dialect_of(text, name)
     if not is_quoted:
         return filled(enumerate((line.split("\t") for line in text.split("\n")), 1))
@@ -42,6 +43,11 @@ def filled(rows: Iterable[Row]) -> list[Row]:
 
 def dialect_of(text: str, name: str) -> tuple[str, bool]:
     """The separator, and whether quotation marks are a spreadsheet's."""
+    if max(map(text.count, _SEPARATORS)) > MAX_CELLS:
+        raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells; split it.")
+    if overlong := _OVERLONG_LINE.search(text):
+        line = text.count("\n", 0, overlong.start()) + 1
+        raise InputError(f"Line {line} of {name} is over the limit of {MAX_ROW_CHARACTERS:,} characters.")
     separator = _separator(text) or ("," if suffix_of(name) == ".csv" else "\t")
     return separator, separator != "\t" or _is_quoted(text)
 

@@ -7,13 +7,14 @@ from lxml import etree
 
 from ..core.languages import LanguagePair
 from ..core.pairs import Pair
-from .columns import needs_review, plain
+from .columns import is_machine, needs_review, plain
 from .inline import texts_of
 from .units import Unit, stated_origin
 from .xml import XML_LANG, Element, Tree, children, language_of
 
 _ORIGIN, _CONTEXT = "x-origin", "x-context"
-_REVIEW_PROPERTIES = {"x confirmation level", "x status", "x state", "status", "x origin", "origin"}
+_REVIEW_PROPERTIES = {"x confirmation level", "x status", "x state", "status"}
+_ORIGIN_PROPERTIES = {"x origin", "origin"}
 _MACHINE_AUTHOR = "MT!"
 # XML cannot hold most control characters, so a unit with this property shows each as its Unicode picture.
 _PICTURED = "x-control-pictures"
@@ -41,9 +42,12 @@ def _unit(tu: Element, original: str) -> Unit:
     controls = _CONTROLS if _PICTURED in properties else {}
     texts = [text.translate(controls) if controls else text for text in texts_of(list(segments.values()))]
     origin = stated_origin(properties.get(_ORIGIN, ""))
-    is_unreviewed = any(
-        plain(kind) in _REVIEW_PROPERTIES and needs_review(value) for kind, value in properties.items()
-    ) or any((each.get("changeid") or each.get("creationid")) == _MACHINE_AUTHOR for each in (tu, *variants))
+    authors = [each.get("changeid") or each.get("creationid") for each in (tu, *variants)]
+    is_unreviewed = _MACHINE_AUTHOR in authors or any(
+        (plain(kind) in _REVIEW_PROPERTIES and needs_review(value))
+        or (plain(kind) in _ORIGIN_PROPERTIES and is_machine(value))
+        for kind, value in properties.items()
+    )
     return Unit(
         dict(zip(segments, texts, strict=True)),
         # Trados's x-Context, with a capital, is a hash of the neighbours. OmegaT's `id` is a catalogue's key.

@@ -18,6 +18,7 @@ MAX_DEPTH = 256
 _START = re.compile(rb"[\xef\xbb\xbf\xff\xfe\s]*<(\?xml|!--|!DOCTYPE|(tmx|xliff|martif|tbx)\b)")
 _REFUSALS = {
     "Excessive depth": f"nests elements past the limit of {MAX_DEPTH} levels",
+    "Text node too long": "has a text past the limit of 10 MB",
     "amplification": "has entities that expand past the limit of 5 times its size",
 }
 

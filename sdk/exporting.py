@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from typing import BinaryIO
 
 from ..core.errors import InputError
-from ..core.words import words
 from ..formats.spreadsheets import write_rows
 from ..formats.tables import Cell
 from ..formats.text import STANDARD_INPUT, FilePath, json_line, suffix_of, written_whole_bytes
@@ -29,10 +28,11 @@ def export(
     """Count what was written. The format is by default the suffix's, or TSV for `-`, standard output."""
     format = (format or suffix_of(path).lstrip(".") or "tsv").lower()
     choices = FORMATS[1:] if lexicon else FORMATS
-    if format not in choices or str(path).lower().endswith(".gz"):
-        raise InputError(
-            f"Cannot export that to {path} as {format}; choose {', '.join(choices)}, uncompressed."
-        )
+    if str(path).lower().endswith(".gz"):
+        raise InputError(f"Cannot write {path}: exports are not compressed.")
+    if format not in choices:
+        what = "lexicon" if lexicon else "memory"
+        raise InputError(f"Cannot export the {what} as {format!r}; choose {', '.join(choices)}.")
     languages = workspace.languages.turned(reverse)
     pairs = (
         [] if lexicon else [pair.reversed() if reverse else pair for pair in workspace.record.pairs.live()]
@@ -63,9 +63,11 @@ def _write_json_lines(file: BinaryIO, headings: Sequence[str], rows: Sequence[Se
 
 def _words(workspace: Workspace, reverse: bool) -> Iterator[tuple[str, str, float, int]]:
     """Each word's likely translations, with how often the word occurs; the commonest word first."""
+    from ..stores.lexicon.tokens import is_word, tokenize
+
     knowledge = workspace.knowledge(reverse)
-    counts = Counter(word for pair in knowledge.pool.trusted.pairs for word in words(pair.source))
-    for word, count in counts.most_common():
-        for entry in knowledge.lexicon.lookup(word) if not word.isdecimal() else ():
-            if entry.probability >= _LEAST_PROBABILITY:
+    keys = (token.key for pair in knowledge.pool.trusted.pairs for token in tokenize(pair.source))
+    for word, count in Counter(filter(is_word, keys)).most_common():
+        for entry in knowledge.lexicon.lookup(word):
+            if entry.probability >= _LEAST_PROBABILITY and is_word(entry.translation):
                 yield word, entry.translation, round(float(entry.probability), 3), count

@@ -1,6 +1,7 @@
 """The project's lexicon, kept up with the record."""
 
 import json
+import shutil
 import threading
 from pathlib import Path
 
@@ -42,6 +43,12 @@ class LexiconCache:
             self._note.unlink(missing_ok=True)
             self._file.unlink(missing_ok=True)
             self._lexicon = None
+
+    def copy_to(self, folder: Path) -> None:
+        with self._file_lock:
+            for path in (self._file, self._note):
+                if path.exists():
+                    shutil.copy(path, folder)
 
     def _patch(self, lexicon: Lexicon) -> bool:
         changes = self._table.changes(self._mark)

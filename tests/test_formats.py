@@ -93,13 +93,14 @@ SAVED = {
         A=[["Title"], [], ["fur", "en"], ROWS[0]],
         B=[["Friulian", "English"], *ROWS[1:]],
     ),
-    "unheaded.XLSX": workbook(Sheet=ROWS),
+    "unheaded.XLSX": workbook(About=[["Our memory"]], Sheet=ROWS),
     "memory.tmx": tmx(*ROWS),
     "old.tmx": tmx(*ROWS, label="lang", prolog='<!DOCTYPE tmx SYSTEM "tmx11.dtd">').encode("utf-16"),
     "no-suffix": tmx(*ROWS).replace("<tmx", '<tmx xmlns="http://www.lisa.org/tmx14"'),
     "catalogue.po": 'msgid ""\nmsgstr "Language: fur\\n"\n\n'
     + "".join(f"msgid {json.dumps(t)}\nmsgstr {json.dumps(s, ensure_ascii=False)}\n\n" for s, t in ROWS),
     "plain.jsonl": "".join(json.dumps({"Source": s, "target": t, "chrf": 1}) + "\n\n" for s, t in ROWS),
+    "array.json": json.dumps([{"fur": s, "en": t} for s, t in ROWS], indent=1),
     "nested.jsonl": "".join(json.dumps({"translation": {"en": t, "fur": s}}) + "\n" for s, t in ROWS),
 }
 
@@ -118,7 +119,13 @@ def test_what_nobody_reviewed_is_no_pair(write):
     table = "fur,en,status\nMandi,Bye,needs review\nSì,Yes,approved\nNo,,\n"
     unheaded = "Mandi\tBye\tneeds review\nSì\tYes\t\nNo\t\t\n"
     memory = tmx(("Mandi", "Bye", '<prop type="x-ConfirmationLevel">Draft</prop>'), ("Sì", "Yes"), ("No", ""))
-    for path in (write("a.csv", table), write("a.tsv", unheaded), write("a.tmx", memory)):
+    mined = "fur,en,origin\nMandi,Bye,MT\nSì,Yes,Mt 5:37\nNo,,\n"
+    for path in (
+        write("a.csv", table),
+        write("b.csv", mined),
+        write("a.tsv", unheaded),
+        write("a.tmx", memory),
+    ):
         assert rows_of(path) == [("Sì", "Yes")]
         assert read(path).skipped == {"not reviewed": 1, "with one side empty": 1}
 
@@ -198,6 +205,8 @@ def test_written_text_stays_text_and_comes_back_unchanged(tmp_path_factory, cell
         ("prose.csv", "Mandi, amì\n" + "Bundì\n" * 6, "only one column"),
         ("three.tsv", "a b\tc d\te f\n", "3 columns"),
         ("other.tsv", "Italian\tEnglish\nCiao\tBye\n", "headed Italian and English"),
+        ("half.csv", "Friulian,Notes\nMandi,A greeting\n", "headed Friulian and Notes"),
+        ("defined.csv", "Term,Definition\nMandi,A greeting\n", "headed Term and Definition"),
         ("ragged.csv", "source,target\nMandi,Bye\nSì, al à dit,Yes\n", "Line 3"),
         ("latin1.tsv", "a\tb\nBundì\tHello\n".encode("latin-1"), "not UTF-8 text \\(line 2\\)"),
         ("broken.jsonl", '{"source": "a", "target": "b"}\n{"source": \n', "Line 2"),
@@ -214,6 +223,7 @@ def test_written_text_stays_text_and_comes_back_unchanged(tmp_path_factory, cell
         ("cut.xlsx", SAVED["sheets.xlsx"][:-99], "no readable Excel workbook"),
         ("old.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "save it as .xlsx"),
         ("sheet.csv", "review id,source,target\n1,Mandi,Bye\n", "is a review sheet"),
+        ("row.csv", "a,b\n" + "c," * 500_001, "Line 2 .* limit of 1,000,000 characters"),
         ("long.tsv", "a" * 20_001 + "\tb\n", "the limit is 20,000"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
