@@ -41,7 +41,7 @@ class _Run:
 @dataclass(frozen=True, slots=True)
 class Cut:
     parts: Sequence[str | _Run]
-    segments: Sequence[Segment]
+    segments: Sequence[Segment] = ()
 
 
 class Cutter:

@@ -39,6 +39,10 @@ class Document(ABC):
     """The signs that may stand before a label's access key."""
     passages: list[Passage]
 
+    def allows(self, position: int, translation: str) -> bool:
+        """Whether the format's own rules let a person's translation differ in its placeholders as it does."""
+        return False
+
     def fitted(self, position: int, target: str) -> str:
         """A passage's translation as it can be written. Raises UnfitError if it cannot."""
         return target

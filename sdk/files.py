@@ -1,7 +1,7 @@
 """Translating a file into the same format."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -12,7 +12,7 @@ from ..core.segments import Segment
 from ..core.sentences import with_neighbours
 from ..core.translations import Translation, Via
 from ..core.verdicts import Verdict
-from ..formats.cutting import Cutter
+from ..formats.cutting import Cut, Cutter
 from ..formats.documents import check_output, open_document
 from ..formats.passages import Document, Layout, UnfitError
 from ..formats.text import FilePath, written_whole_bytes
@@ -77,10 +77,14 @@ class FileSummary:
 class OpenFile:
     """A file that has been read and checked, with the `segments` that it needs translated."""
 
-    def __init__(self, document: Document, cutter: Cutter) -> None:
+    def __init__(self, document: Document, cutter: Cutter, reused: Mapping[int, str]) -> None:
+        """`reused` has, by position, the translations that are taken from memory without the pipeline."""
         self.document = document
         self._cutter = cutter
-        self._cuts = [cutter.cut(passage) for passage in document.passages]
+        self._reused = reused
+        self._cuts = [
+            Cut([reused[i]]) if i in reused else cutter.cut(each) for i, each in enumerate(document.passages)
+        ]
         segments = [segment for cut in self._cuts for segment in cut.segments]
         self.segments = with_neighbours(segments) if document.layout is Layout.PROSE else segments
 
@@ -89,7 +93,8 @@ class OpenFile:
         waiting = iter(translations)
         for position, (passage, cut) in enumerate(zip(self.document.passages, self._cuts, strict=True)):
             pieces = list(islice(waiting, len(cut.segments)))
-            whole = replace(_merged(pieces), source=passage.text, target="")
+            ready = Translation("", "", Verdict(1.0), Via.MEMORY if position in self._reused else Via.GIVEN)
+            whole = replace(_merged(pieces or [ready]), source=passage.text, target="")
             try:
                 if not whole.error:
                     target = self._cutter.mended(cut, [piece.target for piece in pieces])
@@ -123,8 +128,18 @@ def open_file(
     def is_known(text: str, context: str) -> bool:
         return recipe.reuse and knowledge.remembered(Segment(text, context=context)) is not None
 
+    # The pipeline would not reuse "two files" for "%d files", as a catalogue's plural forms may.
+    reused = {
+        position: passage.text.replace(source, known, 1)
+        for position, passage in enumerate(document.passages if recipe.reuse else ())
+        if "%" in (source := passage.text.strip())
+        and (known := knowledge.pool.human_translation(source, passage.context))
+        and document.allows(position, known)
+    }
     # A recipe that cuts documents its own way gets their paragraphs whole.
-    return OpenFile(document, Cutter(document, languages.source, is_known, not recipe.chunk_sentences))
+    return OpenFile(
+        document, Cutter(document, languages.source, is_known, not recipe.chunk_sentences), reused
+    )
 
 
 def translate_file(
@@ -153,8 +168,6 @@ def translate_file(
 
 def _merged(pieces: Sequence[Translation]) -> Translation:
     """A passage is as good as its worst segment."""
-    if not pieces:
-        return Translation("", "", Verdict(1.0), Via.GIVEN)
     worst = min(
         pieces,
         key=lambda each: (

@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
+from ...core.placeholders import are_intact
+
 _PRINTF = re.compile(
     r"%%|%(?:(?P<number>\d++)\$|\((?P<name>[^()%]*+)\))?[-+ #0'I]*+"
     r"(?P<width>[\d.*$]*+)(?P<type><\w+>|(?:hh?|ll?|[Lqjzt])?[a-zA-Z@])|%"
 )
+_DATE_FIELD = re.compile(r"%[-_0]?[BHMYbmy]")
 _BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*+\}|[{}]")
 _NUMBERS = re.compile(r"%L?\d+")
 _TILDES = re.compile(r"~[\d,:@]*+.?")
@@ -26,7 +29,7 @@ Argument = tuple[int | str, str]
 
 def fits(flags: Sequence[str], source: str, target: str, *, may_omit: bool = False) -> bool:
     """Whether the target takes the source's arguments. A plural form for a few numbers may omit the last."""
-    for syntax in syntaxes(flags):
+    for syntax in _syntaxes(flags):
         theirs, ours = _arguments(syntax, source), _arguments(syntax, target)
         positions = {place for place, _ in ours if isinstance(place, int)}
         has_gap = max(positions, default=0) > len(positions)
@@ -35,7 +38,14 @@ def fits(flags: Sequence[str], source: str, target: str, *, may_omit: bool = Fal
     return True
 
 
-def syntaxes(flags: Sequence[str]) -> list[str]:
+def only_differ_in(flags: Sequence[str], source: str, target: str) -> bool:
+    """Whether the placeholders are the same but for a date's fields, or the directives that `fits` checks."""
+    is_checked = any(syntax not in _SYNTAXES for syntax in _syntaxes(flags))
+    is_date = all(map(_DATE_FIELD.search, (source, target)))
+    return (is_checked or is_date) and are_intact(_PRINTF.sub("x", source), _PRINTF.sub("x", target))
+
+
+def _syntaxes(flags: Sequence[str]) -> list[str]:
     named = (flag.removeprefix("possible-") for flag in flags if flag.endswith("-format"))
     return [flag.removesuffix("-format") for flag in named if not flag.startswith(("no-", "impossible-"))]
 
@@ -44,7 +54,7 @@ def quoted(flags: Sequence[str], text: str) -> str:
     """In Java's MessageFormat, a lone apostrophe would hide itself and the arguments after it."""
     return (
         re.sub(r"''|'[{}]'|'", lambda found: found[0].ljust(2, "'"), text)
-        if "java" in syntaxes(flags)
+        if "java" in _syntaxes(flags)
         else text
     )
 

@@ -62,10 +62,15 @@ class CatalogueDocument(Document):
         self.passages = [gap.passage for gap in self._gaps]
         self.accelerator_marks = header["X-Accelerator-Marker"][:1] or USUAL_MARKS
 
-    def fitted(self, position: int, target: str) -> str:
+    def allows(self, position: int, translation: str) -> bool:
         entry, form = self._gaps[position].entry, self._gaps[position].form
-        target = directives.quoted(entry.flags, target)
-        if not directives.fits(entry.flags, entry.plural or entry.msgid, target, may_omit=form.may_omit):
+        return self._fits(position, translation) and directives.only_differ_in(
+            entry.flags, form.source, translation
+        )
+
+    def fitted(self, position: int, target: str) -> str:
+        target = directives.quoted(self._gaps[position].entry.flags, target)
+        if not self._fits(position, target):
             raise UnfitError(
                 "The translation does not take the arguments that the entry's format string does."
             )
@@ -80,6 +85,10 @@ class CatalogueDocument(Document):
             edit for entry, new in given.values() if all(new.values()) for edit in self._filling(entry, new)
         ]
         yield self._encoded(edits) if edits else self._original.encoded(self._original.text)
+
+    def _fits(self, position: int, target: str) -> bool:
+        entry, form = self._gaps[position].entry, self._gaps[position].form
+        return directives.fits(entry.flags, entry.plural or entry.msgid, target, may_omit=form.may_omit)
 
     def _filling(self, entry: Entry, new: dict[int, str]) -> Iterator[Edit]:
         if entry.plural is None:
