@@ -31,6 +31,7 @@ _UNNUMBERED = regex.compile(rf"%%(*SKIP)(*FAIL)|%(?!\d+\$){_CONVERSION}|\{{(?:[:
 _IS_DATE_FIELD = regex.compile(r"%[\-_0]?[BHMYy]").fullmatch
 _IS_BARE_NUMBER = regex.compile(r"%\d+").fullmatch
 _TAG = regex.compile(r"<(/?)([^\s/>]+)")
+_QUOTES = ("&quot;", "&apos;", "&#39;")
 _HAS_LETTER = regex.compile(r"\p{L}").search
 
 Span = tuple[int, int]
@@ -42,7 +43,9 @@ def placeholder_spans(text: str) -> list[Span]:
     found = list(_PLACEHOLDER.finditer(text))
     # Arguments are counted from the first, so a lone %50 is a percentage, as Turkish and Basque write it.
     has_arguments = any(each[0] in ("%0", "%1", "%2") for each in found)
-    return [each.span() for each in found if has_arguments or not _IS_BARE_NUMBER(each[0])]
+    found = [each for each in found if has_arguments or not _IS_BARE_NUMBER(each[0])]
+    # Escaped quotation marks alone are no markup, but a trace of text that was copied from the web.
+    return [] if all(each[0] in _QUOTES for each in found) else [each.span() for each in found]
 
 
 def placeholders_in(text: str) -> list[str]:
@@ -66,7 +69,7 @@ def are_intact(source: str, target: str) -> bool:
     """Whether the target has the source's placeholders and no others, arranged so that they still work."""
     theirs, ours = split_at_placeholders(source), split_at_placeholders(target)
     if len(theirs) == 1:
-        return all(_is_prose(each, source) for each in ours[1::2])
+        return all(_is_percentage(each, source) for each in ours[1::2])
     return (
         Counter(theirs[1::2]) == Counter(ours[1::2])
         and _unnumbered(theirs) == _unnumbered(ours)
@@ -85,11 +88,9 @@ def with_numbered_arguments(text: str) -> str:
     return "".join(pieces)
 
 
-def _is_prose(placeholder: str, source: str) -> bool:
-    """In the translation of plain text: an escaped quotation mark, or 1% written as %1."""
-    if _IS_BARE_NUMBER(placeholder):
-        return regex.search(rf"(?<!\d){placeholder[1:]}\s?%", source) is not None
-    return placeholder in ("&quot;", "&apos;", "&#39;")
+def _is_percentage(placeholder: str, source: str) -> bool:
+    """Whether %1 is only the translation of 1%."""
+    return bool(_IS_BARE_NUMBER(placeholder) and regex.search(rf"(?<!\d){placeholder[1:]}\s?%", source))
 
 
 def _unnumbered(pieces: list[str]) -> list[str]:

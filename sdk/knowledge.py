@@ -90,7 +90,8 @@ class Knowledge:
 
     def lookup(self, text: str) -> list[Entry]:
         """The translations of a word or phrase: the glossary's, and then those that were learned."""
-        targets = [term.target for term in self.workspace.term_index(self.reverse).terms_for(text)]
+        terms = self.workspace.term_index(self.reverse).terms_for(text)
+        targets = dict.fromkeys(term.target for term in terms)
         learned = {fold(entry.translation): entry for entry in self.lexicon.lookup(text)}
         shown = [learned.pop(fold(target), None) for target in targets]
         ruled = [

@@ -105,6 +105,7 @@ class Workspace:
         (folder / DERIVED_FOLDER).mkdir()
         self.settings.model_copy(update={"chroma_url": None}).write(folder)
         self.vectors.copy_to(folder / DERIVED_FOLDER)
+        self.lexicons.copy_to(folder / DERIVED_FOLDER)
         self.memo.copy_to(folder / DERIVED_FOLDER / _MEMO_FILE)
         self.record.database.copy_to(folder / RECORD_FILE)
 

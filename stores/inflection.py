@@ -14,7 +14,8 @@ _SURE_ROOT = 6
 _SURE_ENDING = 2
 _LONGEST_ENDING = 4
 _VOWELS = frozenset("aeiouy")
-_PLURALS = frozenset({"s", "es", "is", "ies"})
+_PLURALS = frozenset({"es", "is", "ies"})
+_GAP = regex.compile(r"[\s\p{Pd}]")
 _ACCENT = regex.compile(r"\p{Mn}")
 
 
@@ -43,7 +44,8 @@ def ending_likeness(base: str, word: str) -> Likeness:
     ending = word[len(stem) :]
     if len(stem) < _SHORTEST_ROOT or any(map(str.isdigit, word)):
         return Likeness.NONE
-    if ending in _PLURALS or (len(stem) >= _SURE_ROOT and len(ending) <= _SURE_ENDING):
+    is_plural = ending in _PLURALS or word == f"{base}s"
+    if is_plural or (len(stem) >= _SURE_ROOT and len(ending) <= _SURE_ENDING):
         return Likeness.INFLECTED
     is_possible = 0 < len(ending) <= min(len(stem) - _SHORTEST_ROOT, _LONGEST_ENDING)
     return Likeness.POSSIBLE if is_possible else Likeness.NONE
@@ -53,10 +55,15 @@ def has_form_of(text: str, phrase: str) -> bool:
     """Gives the benefit of the doubt: any order, ending or accent, and prefixes and compounds too."""
     wanted, found = words(phrase), [_unaccented(word) for word in words(text)]
     if not wanted or any(map(is_unspaced, wanted)):
-        return "".join(fold(phrase).split()) in "".join(fold(text).split())
+        return squeezed(phrase) in squeezed(text)
     # Short words of a phrase are its articles and prepositions, which merge with others or go.
     telling = [word for word in wanted if len(word) > _SHORTEST_ROOT] or wanted
     return all(any(_may_be_form(base, word) for word in found) for base in map(_unaccented, telling))
+
+
+def squeezed(text: str) -> str:
+    """Folded, and without spaces or hyphens."""
+    return _GAP.sub("", fold(text))
 
 
 def _may_be_form(base: str, word: str) -> bool:

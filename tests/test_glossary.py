@@ -111,13 +111,14 @@ def test_a_blind_editor_that_drops_a_term_gives_way_to_its_draft(make_project, p
 
 
 def test_the_judge_allows_synonyms_and_inflections_and_kept_terms(project):
-    project.glossary.keep(["la cjase dal frut"])
+    project.glossary.keep(["la cjase dal frut", "COVID-19"])
     rows = {
         (SOURCE, "The house is big."): (Reason.GLOSSARY,),
         (SOURCE, "The abode is big."): (),
         ("Lis cjasis a son grandis.", "The dwellings are big."): (),
         ("Lis cjasis a son grandis.", "The houses are big."): (Reason.GLOSSARY,),
         ("la cjase dal frut", "la cjase dal frut"): (),
+        ("Al è il COVID-19.", "It is COVID 19."): (),
         ("la cjase dal frut", "the child's dwelling"): (Reason.GLOSSARY,),
     }
     verdicts = project.judge(*zip(*rows, strict=True), method="draft")

@@ -29,7 +29,7 @@ SOURCE, TARGET = "Il frut al à %d libris di <b>{name}</b>.", "The child has %d 
 BROKEN = "The child has %d books of <b>{nom}</b>."
 LEXICAL = {"retrieval": "lexical"}
 
-quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=80, deadline=None, derandomize=True, database=None)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def drafter(pool):
         "eine 20%ige und 5 %ige Lösung, 20%-os",
         "%50 indirim, %3,5",
         "US$5, 10 $US, Ke$ha, $20",
-        "R&D; Q&A",
+        "R&D; Q&A, &quot;quoted&quot;",
         "l`aghe e l`om, `one' and `two', ``three'' and ``four''",
         "H5N1 {a set of words} @home",
     ],

@@ -2,8 +2,8 @@
 
 from ...core.glossary import Term
 from ...core.placeholders import split_at_placeholders
-from ...core.words import fold, words
-from ...stores.inflection import has_form_of
+from ...core.words import words
+from ...stores.inflection import has_form_of, squeezed
 from ...stores.lexicon.tokens import tokenize
 from ...stores.term_index import TermIndex, without_matches
 
@@ -32,5 +32,5 @@ def without_terms(glossary: TermIndex, source: str, output: str) -> tuple[str, s
 
 def _shows(output: str, term: Term) -> bool:
     if term.is_kept:
-        return fold(term.target) in fold(" ".join(output.split()))
+        return squeezed(term.target) in squeezed(output)
     return has_form_of(" ".join(split_at_placeholders(output)[::2]), term.target)
