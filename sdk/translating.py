@@ -46,7 +46,8 @@ class TranslationRun:
         self._account = Account(workspace.record, "translate", self._track)
         self._journal = workspace.record.journal
         shape = workspace.roles.identity(self._track.model), workspace.settings.of_translations()
-        self._job = fingerprint(self._track, learn, shape, [fingerprint(each) for each in segments])
+        terms = workspace.record.glossary.state()
+        self._job = fingerprint(self._track, learn, shape, terms, [fingerprint(each) for each in segments])
         self._is_incomplete = False
 
     def __enter__(self) -> Self:
