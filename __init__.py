@@ -8,7 +8,9 @@ from .core.segments import Segment
 from .core.translations import Translation
 from .core.verdicts import Reason, Verdict
 from .sdk.project import Project
+from .sdk.sample import sample_pairs
 from .studies.evaluation import evaluate
+from .studies.report import report
 from .studies.running import study
 
 __all__ = [
@@ -27,5 +29,7 @@ __all__ = [
     "Translation",
     "Verdict",
     "evaluate",
+    "report",
+    "sample_pairs",
     "study",
 ]

@@ -41,6 +41,7 @@ for command in (
     noise.add_noise,
     noise.label_noise,
     projects.status,
+    projects.report,
     projects.reindex,
 ):
     app.command()(command)

@@ -1,18 +1,16 @@
 """The demo: the whole loop on a small embedded model and the bundled sample."""
 
 import os
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Option
 
 from ..core.progress import tell
-from ..formats.text import read_lines
 from ..sdk.project import Project
+from ..sdk.sample import sample_pairs
 from ..studies.evaluation import evaluate
 
-SAMPLE = Path(__file__).with_name("sample") / "friulian.tsv"
 DEMO_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 _TEST_SENTENCES = 20
 _NEW_SENTENCES = 25
@@ -28,9 +26,7 @@ def demo(
 
     from ..flows import lifelong_flow
 
-    rows = [
-        (friulian, english) for english, friulian in (line.split("\t") for line in read_lines(SAMPLE)[1:])
-    ]
+    rows = sample_pairs()
     test, new, pool = (
         rows[:_TEST_SENTENCES],
         rows[_TEST_SENTENCES:][:_NEW_SENTENCES],

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from ..core.phrasing import spending
 from ..sdk.project import Project
 from ..sdk.settings import DEFAULT_MODEL
+from ..studies import report as reporting
 from .options import HERE, AsJson, Folder, Reverse, json_line
 
 
@@ -35,6 +36,16 @@ def status(project: Folder = HERE, reverse: Reverse = False, as_json: AsJson = F
     print(f"Bad cases: {found.bad_cases:,}")
     print(f"Recipe {found.recipe.version}: {found.recipe.instruction}")
     print(f"Used: {spending(found.usage)}")
+
+
+def report(
+    project: Folder = HERE,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="OUT", help="By default, report.html in the project.")
+    ] = None,
+) -> None:
+    """Write one HTML page on quality, cost, history, gates and bad cases."""
+    print(f"Wrote {reporting.report(Project(project), output)}.")
 
 
 def reindex(project: Folder = HERE) -> None:

@@ -62,6 +62,19 @@ class Proposal:
             )
         return "Adopted without proof." if self.version else "No recipe got ahead."
 
+    def row(self) -> dict[str, Any]:
+        usage = self.usage or Usage()
+        return {
+            "version": self.version,
+            "created": self.created,
+            "changes": ", ".join(self.changes),
+            "instruction": self.recipe.instruction,
+            "grounds": self.grounds,
+            "bad cases": len(self.bad_cases),
+            "calls": usage.calls,
+            "tokens": usage.tokens,
+        }
+
 
 def _gain(facts: dict[str, Any]) -> str:
     gain = f"{facts['gain']:+.1f} {facts['measure']} (at least {facts['lower_bound']:+.1f})"

@@ -83,5 +83,8 @@ class Translation:
             "error": self.error,
         }
 
+    def row(self) -> dict[str, Any]:
+        return self.to_json() | {"reasons": ", ".join(self.reasons), "via": self.via.value}
+
     def __str__(self) -> str:
         return self.target

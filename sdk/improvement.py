@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 from ..core.chat import Usage
+from ..core.display import Rows
 from ..core.recipes import Recipe
 from ..core.translations import BadCase
 from ..stores.history import Track
@@ -22,6 +24,9 @@ class Trial:
     gain: float | None = None
     """Over the current recipe, in the round's measure."""
 
+    def row(self) -> dict[str, Any]:
+        return {"change": self.change, "pairs": self.pairs, "chrF++": self.chrf, "gain": self.gain}
+
 
 @dataclass(frozen=True)
 class Improvement:
@@ -33,6 +38,13 @@ class Improvement:
 
     def __str__(self) -> str:
         return self.summary
+
+    def to_frame(self) -> Any:
+        """What was tried, as a pandas frame."""
+        return Rows(self.tried).to_frame()
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self.summary)}</p>{Rows(self.tried)._repr_html_()}"
 
 
 def conclude(

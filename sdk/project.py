@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..core.budget import Budget
 from ..core.chat import Usage
+from ..core.display import Rows
 from ..core.errors import InputError
 from ..core.noise import NOISE_RATIO
 from ..core.pairs import Origin, Pair, Side
@@ -197,9 +198,9 @@ class Project:
         reverse: bool = False,
         learn: bool = False,
         drafts: Sequence[str] | None = None,
-    ) -> list[Translation]:
+    ) -> Rows[Translation]:
         """One translation a text, in order. With `learn`, each is filed as good or bad."""
-        return list(self.stream(texts, method=method, reverse=reverse, learn=learn, drafts=drafts))
+        return Rows(self.stream(texts, method=method, reverse=reverse, learn=learn, drafts=drafts))
 
     def stream(
         self,
@@ -260,11 +261,11 @@ class Project:
         *,
         method: str = "best",
         reverse: bool = False,
-    ) -> list[Translation]:
+    ) -> Rows[Translation]:
         """The method's verdicts on translations made elsewhere."""
         from .judging import judge
 
-        return judge(self.workspace.knowledge(reverse), sources, translations, Method.named(method))
+        return Rows(judge(self.workspace.knowledge(reverse), sources, translations, Method.named(method)))
 
     def learn(self, translations: Iterable[Translation]) -> Filed:
         """File accepted translations as `self` pairs, and rejected ones as bad cases."""
@@ -298,10 +299,10 @@ class Project:
         if self.recipe(method, reverse=reverse).calls_model:
             self.workspace.roles.named(self.settings.model)
 
-    def history(self, method: str = "best", *, reverse: bool = False) -> list[Proposal]:
+    def history(self, method: str = "best", *, reverse: bool = False) -> Rows[Proposal]:
         """Every recipe that was proposed for the project's model, oldest first."""
         track = self.workspace.track(Method.named(method), reverse)
-        return self.workspace.record.history.proposals(track, with_bad_cases=True)
+        return Rows(self.workspace.record.history.proposals(track, with_bad_cases=True))
 
     def translator(self, method: str = "best", *, reverse: bool = False) -> "Translator":
         """The method's translator as a DSPy module, for any DSPy optimizer."""

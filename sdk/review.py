@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from ..agents.review_order import most_instructive
+from ..core.display import Rows
 from ..core.errors import InputError
 from ..core.pairs import Origin, Pair, Side
 from ..core.placeholders import are_intact
 from ..core.segments import checked_segment, segment_key
 from ..formats.review_sheet import SheetRow, is_sheet, read_sheet, write_sheet
 from ..formats.text import FilePath
-from ..stores.pair_table import Mark
 from ..stores.reviews import ForReview, Reviews
 from .workspace import Workspace
 
@@ -51,18 +51,18 @@ class Review:
         self._workspace = workspace
         self._reviews = Reviews(workspace.record.database)
 
-    def pick(self, count: int = DEFAULT_COUNT, *, reverse: bool = False) -> list[ForReview]:
+    def pick(self, count: int = DEFAULT_COUNT, *, reverse: bool = False) -> Rows[ForReview]:
         """The project's machine translations whose correction would teach most, best first."""
         if count < 1:
             raise InputError(f"Ask for at least 1 translation to review, not {count}.")
-        pairs = self._workspace.record.pairs.changes(Mark()).added
+        pairs = self._workspace.record.pairs.live()
         known = [pair.target if reverse else pair.source for pair in pairs if pair.origin is Origin.HUMAN]
         done = set(map(segment_key, known))
         latest = self._reviews.latest(reverse, _MOST_CANDIDATES)
         waiting = [each for each in latest if segment_key(each.source) not in done]
         doubted = [bool(each.reasons) for each in waiting]
         order = most_instructive([each.source for each in waiting], known, doubted)
-        return [waiting[position] for position in islice(order, count)]
+        return Rows(waiting[position] for position in islice(order, count))
 
     def write(self, file: FilePath, count: int = DEFAULT_COUNT, *, reverse: bool = False) -> int:
         """Save the picks as a sheet (XLSX, CSV or TSV) for a speaker, and say how many there are."""

@@ -27,6 +27,9 @@ class ForReview:
         """Another project has the same numbers, so the id also names the text."""
         return f"r{self.number}-{fingerprint(self.source, self.target)[:6]}"
 
+    def row(self) -> dict[str, Any]:
+        return {"source": self.source, "target": self.target, "doubts": ", ".join(self.reasons)}
+
 
 class Reviews:
     def __init__(self, database: Database) -> None:

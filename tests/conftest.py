@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 from mock_server import MockServer
 
-from everglot import Project
+from everglot import Project, sample_pairs
 from everglot.cli import main
-from everglot.cli.demo import SAMPLE
 from everglot.models import embedder
 
 
@@ -32,8 +31,7 @@ def embed_each_text_once():
 @pytest.fixture(scope="session")
 def sample():
     """The model-written sample, as (Friulian, English)."""
-    rows = SAMPLE.read_text(encoding="utf-8").splitlines()[1:]
-    return [tuple(reversed(row.split("\t"))) for row in rows]
+    return sample_pairs()
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,7 @@ from tempfile import TemporaryDirectory
 
 from mock_server import MockServer
 
-from everglot import Project
-from everglot.cli.demo import SAMPLE
+from everglot import Project, sample_pairs
 
 
 def fill(project, server, pairs):
@@ -28,12 +27,11 @@ def fill(project, server, pairs):
     project.translate([pairs[150][0]], learn=True)
     project.improve()
     project.improve(method="dail")
-    if hasattr(project, "glossary"):
-        project.glossary.add_terms([("flum", "stream")])
+    project.glossary.add_terms([("flum", "stream")])
 
 
 def main():
-    pairs = [tuple(row.split("\t")[::-1]) for row in SAMPLE.read_text(encoding="utf-8").splitlines()[1:]]
+    pairs = sample_pairs()
     with MockServer(pairs) as server, TemporaryDirectory() as scratch:
         settings = {"model": "hosted_vllm/mock", "api_base": server.url, "recipe": {"retrieval": "lexical"}}
         with Project.create(scratch, "fur_Latn", "eng_Latn", **settings) as project:
