@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ..agents.noise.detector import MIN_TEXTS
 from ..agents.noise.sampling import noise_of
 from ..agents.proof import Gains, Proof, prove, race
 from ..core.noise import NOISE_RATIO, Sampling, SyntheticNoise
@@ -21,8 +20,8 @@ from .methods import recipe_for
 from .proving_ground import ProvingGround
 from .references import Measure, References
 
-# Noise is told from the pairs that are left when a fold and its near copies are held out.
-MIN_PAIRS = 3 * MIN_TEXTS // 2
+# With fewer, even identical outputs could not rule out a loss on clean input.
+MIN_PAIRS = 200
 
 
 def improve_robustness(knowledge: Knowledge) -> Improvement:
