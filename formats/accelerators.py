@@ -61,9 +61,12 @@ def _key_at(text: str, mark: str, is_in_use: bool) -> int | None:
     if single.count(mark) != 1 or at + 1 not in _keys(text) or not (after := _WORD_AFTER.match(text, at + 1)):
         return None
     before = _WORD_BEFORE.findall(text[:at])[0]
-    is_label = text[0].isupper() and not text.endswith(".")
     word = before + after[0]
-    return at if not before or word.istitle() or (is_in_use and is_label and word.islower()) else None
+    if word.islower() and text.endswith(".") and not text.endswith("..."):
+        return None  # A name in a sentence, such as _id.
+    return (
+        at if not before or word.istitle() or (is_in_use and text[0].isupper() and word.islower()) else None
+    )
 
 
 def _keys(text: str) -> Iterator[int]:

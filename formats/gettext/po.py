@@ -16,7 +16,7 @@ _LINE = re.compile(
     rf"(?P<strings>(?:{_STRING.pattern}\s*+)*+)(?P<comment>#.*)?"
 )
 _ESCAPES = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
-_ESCAPING = str.maketrans({character: f"\\{letter}" for letter, character in _ESCAPES.items()})
+_ESCAPING = {0: "\\000"} | {ord(character): f"\\{letter}" for letter, character in _ESCAPES.items()}
 _BYTE = re.compile(r"\\([0-3]?[0-7]{1,2})|\\x([0-9a-fA-F]{1,2})")
 _ESCAPE = re.compile(rf"(?P<bytes>(?:{_BYTE.pattern})++)|\\(?P<letter>.)")
 

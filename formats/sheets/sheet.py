@@ -67,11 +67,10 @@ class Sheet:
 
     @property
     def is_turned(self) -> bool:
-        """Whether it lacks nothing but originals."""
-        found = self.columns
-        return not self.gaps and any(
-            self._lacks(cells, found.source, found.target) for _, cells in self._body
-        )
+        """Whether it lacks nothing but originals, and not because it has been filled before."""
+        if self.gaps or any(cell(cells, self.status) == NEEDS_REVIEW for _, cells in self._body):
+            return False
+        return any(self._lacks(cells, self.columns.source, self.columns.target) for _, cells in self._body)
 
     def passage(self, row: Row, place: str) -> Passage:
         found, cells = self.columns, row[1]

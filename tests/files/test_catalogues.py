@@ -159,6 +159,7 @@ def test_msgfmt_accepts_whatever_a_careless_model_gets_through(fill):
         ("Save _As…", "Save As…", "名前を付けて保存…", "名前を付けて保存(_A)…"),
         ("_Skip", "Skip", "Sal_te", "_Salte"),
         ("Set max_size first.", "Set max_size first.", "Prime max_size.", "Prime max_size."),
+        ("It needs an _id.", "It needs an _id.", "I covente un _id.", "I covente un _id."),
         ("R&D &amp; more", "R&D &amp; more", "R&D &amp; altri", "R&D &amp; altri"),
         ("<b>_Name</b>", "Name", "Non", "<b>_Non</b>"),
     ],

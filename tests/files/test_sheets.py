@@ -24,6 +24,7 @@ from everglot import InputError
         ),
         ("a.tsv", 'say "a"\t\nb\tc\n', 'say "a"\tSAY "A"\tneeds review\nb\tc\t\n'),
         ("a.tsv", "a\nb\n", "a\tA\tneeds review\nb\tB\tneeds review\n"),
+        ("a.csv", "en,fur\na,\n,b\n", "en,fur,status\na,A,needs review\n,b,\n"),
         ("a.tsv", "en\tfur\na\tb\n", "en\tfur\na\tb\n"),
     ],
 )
