@@ -34,7 +34,7 @@ def project(name, source, target, pairs=None):
     return opened
 
 
-def run(name, sentences=24, source=GERMAN, target=ENGLISH, tests=None, **options):
+def run(name, sentences=16, source=GERMAN, target=ENGLISH, tests=None, **options):
     sources, references = zip(*(tests or by_length(source, target)[:sentences]), strict=True)
     with project(f"{source}-{target}", source, target) as opened:
         return study(opened, name, sources, references, output=RESULTS / name, **PAPER | options)
@@ -47,7 +47,7 @@ def transfer():
         project("french", FRENCH, ENGLISH) as french,
         project("medical", GERMAN, ENGLISH, short[:POOL]) as domain,
     ):
-        return run("transfer", 16, donors=[french.folder, domain.folder], draws=5)
+        return run("transfer", donors=[french.folder, domain.folder], draws=4)
 
 
 def documents():
@@ -55,17 +55,17 @@ def documents():
     rows = zip(*(lines(f"documents/en-de.{name}") for name in ("docs", "refA.txt", "txt")), strict=True)
     speeches = [(german, english) for kind, german, english in rows if kind.startswith("speech")]
     several = [pair for pair in speeches if pair[0].count(". ") >= 3]
-    return run("documents", tests=sorted(several, key=lambda pair: len(pair[0]))[:10], lines=1)
+    return run("documents", tests=sorted(several, key=lambda pair: len(pair[0]))[:8], lines=1)
 
 
 STUDIES = {
-    "templates": lambda: run("templates", 16, templates="A,B,C,D,E,F", beam_sizes="1,2"),
-    "shots": lambda: run("shots", draws=4),
-    "features": lambda: run("features", 16, draws=16),
-    "selection": lambda: run("selection", 16, draws=2),
-    "monolingual": lambda: run("monolingual", shots=5, draws=3),
+    "templates": lambda: run("templates", 12, templates="A,B,C,D,E,F", beam_sizes="1,2"),
+    "shots": lambda: run("shots", draws=3),
+    "features": lambda: run("features", draws=10),
+    "selection": lambda: run("selection", draws=2),
+    "monolingual": lambda: run("monolingual", shots=5, draws=2),
     "transfer": transfer,
-    "pivot": lambda: run("pivot", target=FRENCH, draws=2),
+    "pivot": lambda: run("pivot", 24, target=FRENCH, draws=2),
     "documents": documents,
 }
 

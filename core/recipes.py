@@ -147,4 +147,5 @@ class Recipe:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Recipe":
         choices = {each.name: type(each.default) for each in fields(cls) if isinstance(each.default, StrEnum)}
-        return cls(**values | {name: kind(values[name]) for name, kind in choices.items() if name in values})
+        typed: dict[str, Any] = {name: choices[name](values[name]) for name in choices.keys() & values.keys()}
+        return cls(**values | typed)

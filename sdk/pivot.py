@@ -89,7 +89,7 @@ class PivotTranslator(Translator):
             replies[i] = replace(second, usage=second.usage + replies[i].usage)
         return [replace(reply, usage=reply.usage + usage) for reply in replies[:1]] + replies[1:]
 
-    def _english(self, targets: Sequence[str]) -> tuple[dict[str, str | None], Usage]:
+    def _english(self, targets: Sequence[str]) -> tuple[dict[str, str], Usage]:
         knowledge, targets = self._hops.knowledge, list(filter(None, targets))
         translator = self._hops.into_english(knowledge.languages.target, self.recipe)
         replies: list[Reply] = []
@@ -104,7 +104,7 @@ class PivotTranslator(Translator):
             knowledge.reverse,
             translator.recipe,
         )
-        texts = knowledge.workspace.memo.each(scope, targets, translate)
+        texts = [text or "" for text in knowledge.workspace.memo.each(scope, targets, translate)]
         return dict(zip(targets, texts, strict=True)), sum((each.usage for each in replies), Usage())
 
 

@@ -163,7 +163,7 @@ class Comparison:
 
 def compared(runs: Sequence[Run], scores: Sequence[dict[str, Score]]) -> dict[str, Result]:
     """Each run's result, with its gains over the first."""
-    results = {}
+    results: dict[str, Result] = {}
     for run, found in zip(runs, scores, strict=True):
         gains = {name: paired_bootstrap(found[name], scores[0][name]) for name in found if results}
         results[run.method] = Result(

@@ -79,7 +79,7 @@ class Lab:
         )
         parts = fixed | asked | changes
         is_chat = parts.get("template", Template.CHAT) == Template.CHAT
-        return Recipe(**{"instruction": first_instruction(self.languages) if is_chat else ""} | parts)
+        return replace(Recipe(first_instruction(self.languages) if is_chat else ""), **parts)
 
     def draw(self, count: int, number: object = 0, pairs: Sequence[Pair] | None = None) -> list[Pair]:
         """The numbered random sample of the pool, or of other pairs."""

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from html import escape
-from importlib import import_module
 from typing import Any
 
 from tabulate import tabulate
 
-from ..core.errors import InputError
+from ..core.display import optional
 from ..core.significance import Estimate
 
 Cell = str | int | float | Estimate | None
@@ -93,7 +92,8 @@ def paragraph(text: str, tag: str = "p") -> str:
 
 
 def plot(tables: Sequence[Table]) -> Any:
-    pyplot = optional("matplotlib.pyplot")
+    from matplotlib import pyplot
+
     heights = [4 if table.over else 1.2 + 0.25 * len(table.rows) for table in tables]
     # Otherwise a user's text between dollar signs is read as a formula.
     with pyplot.rc_context({"text.parse_math": False}):
@@ -105,13 +105,6 @@ def plot(tables: Sequence[Table]) -> Any:
     # A notebook shows the figure that is returned; left open, it would show it twice.
     pyplot.close(figure)
     return figure
-
-
-def optional(module: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise InputError(f"This needs {module}; run `pip install 'everglot[notebook]'`.") from None
 
 
 def _flat(row: Row) -> dict[str, Any]:

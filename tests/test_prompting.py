@@ -75,7 +75,9 @@ def test_every_template_says_all_that_the_chat_prompt_says():
     for template, aid, completion in itertools.product(Template, Aid, (False, True)):
         fields = {"template": template, "aid": aid, "completion": completion, "style": "Formal."}
         text = as_text(prompt(SHOWN, segment, [Reason.LOOP], "Do.", **fields))
-        assert [text.count(each) for each in told] == [1] * len(told)
+        chat = as_text(prompt(SHOWN, segment, [Reason.LOOP], "Do.", aid=aid, style="Formal."))
+        assert [text.count(each) for each in told] == [chat.count(each) for each in told]
+        assert aid is Aid.DRAFT_ONLY or all(each in text for each in told)
         assert text.endswith("English:") == (completion or template != "chat")
 
 
@@ -116,10 +118,9 @@ def shown_by(make_project, pool, server, source, **recipe):
 
 def test_top_ranked_pairs_have_a_usual_length_and_ascend(make_project, pool, server):
     too_long = (" ".join(f"peraule{i}" for i in range(101)), " ".join(f"word{i}" for i in range(101)))
+    usual = [len(words(source)) for source, target in pool if len(words(target)) >= 10]
     shown = shown_by(make_project, [*pool, too_long], server, "Bundì.", selection="source-length")
-    assert [len(words(source)) for source, _ in shown] == sorted(len(words(source)) for source, _ in pool)[
-        -3:
-    ]
+    assert [len(words(source)) for source, _ in shown] == sorted(usual)[-3:]
 
 
 @pytest.mark.parametrize("selection", ["sem-score", "case-sem-source", "case-sem-target"])

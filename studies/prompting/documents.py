@@ -7,8 +7,9 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...core.recipes import Selection
 from ...core.segments import fingerprint
-from ...core.sentences import joined
+from ...core.sentences import joined, sentences
 from ...formats.text import read_lines
+from ..held_out import blinded
 from ..lab import Lab
 from ..options import Count, Several, StudyOptions
 from ..tables import Row, Table
@@ -27,12 +28,19 @@ class Options(StudyOptions):
 def run(lab: Lab, options: Options) -> list[Table]:
     ids = _ids(lab, options)
     sources, references = (_documents(lines, ids) for lines in (lab.sources, lab.references))
+    # A line may be a paragraph, whose sentences the pool could hold one by one.
+    sides = (sources, lab.languages.source), (references, lab.languages.target)
+    knowledge = blinded(
+        lab.knowledge,
+        *([part for text in texts for part in sentences(text, language)] for texts, language in sides),
+    )
     trials = [
         lab.run(
             {"Sentences a chunk": size, "Demonstration": selection},
             lab.recipe(chunk_sentences=size, shots=int(selection is not Selection.NONE), selection=selection),
             sources=sources,
             references=references,
+            knowledge=knowledge,
         )
         for size, selection in product(options.chunk_sentences, options.selections)
     ]

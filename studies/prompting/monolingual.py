@@ -26,9 +26,7 @@ def run(lab: Lab, options: Options) -> list[Table]:
     rows: list[Row] = [zero_shot.setting | measured(zero_shot, zero_shot)]
     for kind, shots in product(options.kinds, sorted(options.shots)):
         draws = groups[kind, shots]
-        rows.append(
-            {"Text": _name(kind), "Shots": shots} | measured(draws, zero_shot) | {"Draws": len(draws)}
-        )
+        rows.append({"Text": _name(kind), "Shots": shots, **measured(draws, zero_shot), "Draws": len(draws)})
     lab.notes.append(
         "The monolingual text is one side of the pool, so every row is shown the same sentences."
     )

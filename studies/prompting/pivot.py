@@ -25,7 +25,7 @@ def run(lab: Lab, options: Options) -> list[Table]:
             for route in ("direct", "through English")
         }
         rows += [
-            {"Route": route, "Shots": shots} | measured(draws, routes["direct"]) | {"Draws": len(draws)}
+            {"Route": route, "Shots": shots, **measured(draws, routes["direct"]), "Draws": len(draws)}
             for route, draws in routes.items()
         ]
     return [Table("Through English against direct translation", rows, over="Shots")]
