@@ -1,6 +1,7 @@
 """The default method, against a mock server unless a test names a real model."""
 
 import pytest
+from sacrebleu import corpus_chrf
 
 from everglot import Reason, evaluate
 from everglot.core.recipes import Aid, Retrieval
@@ -114,7 +115,9 @@ def test_a_models_own_outputs_teach_the_lexicon_nothing(project, server, unseen)
 
 def test_monolingual_text_is_filed_by_its_language_and_improves_drafts(cli, project, unseen, write):
     def score():
-        return evaluate(project, *zip(*unseen, strict=True), methods=["draft"])["draft"].chrf.value
+        # Not `evaluate`, which hides monolingual text that is in its test set.
+        drafts = [draft_of(project, source) for source, _ in unseen]
+        return corpus_chrf(drafts, [[target for _, target in unseen]]).score
 
     before = score()
     for name, column in zip("ab", zip(*unseen, strict=True), strict=True):
