@@ -43,7 +43,7 @@ def loop(
 ) -> None:
     """Translate, judge, file and optimize when due, as a Prefect flow."""
     from ..formats.documents import check_output
-    from ..sdk.files import OpenFile
+    from ..sdk.files import open_file
 
     # Bad input is refused here, before a Prefect server is started for it.
     if ray_address and workers is None:
@@ -52,7 +52,7 @@ def loop(
         raise InputError(f"Cannot write {output}; name a file in a folder that exists.")
     check_output(file, output)
     with Project(project) as opened:
-        OpenFile(opened.workspace, file, method=method, reverse=reverse, paragraphs=paragraphs)
+        open_file(opened.workspace, file, method=method, reverse=reverse, paragraphs=paragraphs)
         if workers is None:  # Workers have keys of their own.
             opened.check(method, reverse=reverse)
     from ..flows import lifelong_flow, scale_out_flow

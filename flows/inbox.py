@@ -11,7 +11,6 @@ from prefect.client.schemas.filters import FlowRunFilter
 from prefect.states import Cancelled
 
 from ..core.budget import Budget
-from ..core.errors import BudgetError, ModelUnavailableError
 from ..core.segments import fingerprint
 from ..sdk.inbox import run_inbox
 from ..sdk.inbox_summary import InboxSummary
@@ -41,9 +40,8 @@ def inbox_flow(
         summary = run_inbox(opened, method, reverse, Budget(calls, tokens, cost), step)
     create_markdown_artifact(summary.markdown(), name_of(opened.folder), summary.headline)
     get_run_logger().info("%s", summary)
-    # The next run gets past a budget or an outage. The rest needs a person.
-    if summary.stopped_by and not isinstance(summary.stopped_by, BudgetError | ModelUnavailableError):
-        raise summary.stopped_by
+    if summary.fault:
+        raise summary.fault
     return summary
 
 

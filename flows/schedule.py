@@ -1,6 +1,7 @@
 """Serving the inbox's flow on a schedule."""
 
 import asyncio
+import logging
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -74,6 +75,8 @@ def _served(folder: Path, schedule: Schedule, parameters: dict[str, Any]) -> boo
         deployment = runner.add_flow(inbox_flow, schedule=schedule, parameters=parameters)
         tell(f"Watching {folder / 'inbox'} at '{schedule.cron}' ({schedule.timezone}); Ctrl-C stops it.")
         tell(f"Runs: {get_current_settings().ui_url}/deployments/deployment/{deployment}")
+        # It would report the waiting runs at every poll, all through a long one.
+        logging.getLogger("prefect.runner").setLevel(logging.WARNING)
         signal.signal(signal.SIGINT, runner.handle_sigterm)
         asyncio.run(runner.start())
     except Exception as error:

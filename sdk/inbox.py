@@ -9,11 +9,11 @@ from filelock import FileLock, Timeout
 
 from ..core.budget import Budget
 from ..core.chat import Message, Request
-from ..core.errors import BudgetError, InputError, ModelError, ModelUnavailableError
+from ..core.errors import BudgetError, InputError, ModelUnavailableError
 from ..core.phrasing import counted
 from ..core.privacy import without_text
 from ..core.progress import tell
-from .files import FileSummary, OpenFile
+from .files import FileSummary, open_file
 from .inbox_arrivals import Arrival, arrivals, whole
 from .inbox_ledger import Ledger, Outcome
 from .inbox_outbox import deliver, digest_of, staged
@@ -133,9 +133,9 @@ class _Run:
         is_refused = isinstance(error, _RefusedError)
         cause = error.__cause__ if is_refused and error.__cause__ else error
         tell(printable(f"{file.name}: {cause}"))
-        if isinstance(cause, BudgetError | ModelError):
-            self._summary.stopped_by = cause
-        elif isinstance(cause, InputError):
+        if not is_refused:
+            self._summary.note(error)
+        if isinstance(cause, InputError):
             cause = InputError(str(cause).replace(str(file.path), "the file"))
         note = without_text(cause)
         return Handled(
@@ -157,7 +157,7 @@ class _Run:
         # First, since opening the file needs it too, and a fault of the project's is not the file's.
         self._project.recipe(self._method, reverse=self._reverse)
         try:
-            OpenFile(self._project.workspace, file.path, method=self._method, reverse=self._reverse)
+            open_file(self._project.workspace, file.path, method=self._method, reverse=self._reverse)
         except InputError as error:
             raise _RefusedError from error
         name = file.name.removesuffix(".gz")
@@ -194,8 +194,9 @@ class _Run:
         try:
             improvement = self._project.improve_if_due(method=self._method, reverse=self._reverse)
             self._summary.improvement = improvement and improvement.summary
-        except (InputError, ModelError) as error:
-            self._summary.stopped_by = error
+        except Exception as error:
+            self._summary.note(error)
+            self._summary.improvement = f"Not improved. {without_text(error)}"
 
     def _report(self, file: Arrival, outcome: Outcome, note: str) -> None:
         self._summary.files.append(Handled(file.name, outcome, note))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import regex
 
 from ..core.chat import Usage
-from ..core.errors import EverglotError
+from ..core.errors import BudgetError, EverglotError, ModelError, ModelUnavailableError
 from ..core.phrasing import counted, spending
 from ..core.privacy import without_text
 from .inbox_ledger import Outcome
@@ -31,11 +31,19 @@ class InboxSummary:
     usage: Usage = field(default_factory=Usage)
     stopped_by: EverglotError | None = None
     """The budget, an outage or a model that cannot be used."""
+    fault: Exception | None = None
+    """Something that needs a person, and is no file's fault: a wrong key, a setting, a full disk."""
     was_skipped: bool = False
+
+    def note(self, error: Exception) -> None:
+        if isinstance(error, BudgetError | ModelError):
+            self.stopped_by = error
+        if not isinstance(error, BudgetError | ModelUnavailableError):
+            self.fault = error
 
     @property
     def is_clean(self) -> bool:
-        return not (self.stopped_by or any(each.is_faulty for each in self.files))
+        return not (self.stopped_by or self.fault or any(each.is_faulty for each in self.files))
 
     @property
     def headline(self) -> str:

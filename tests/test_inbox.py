@@ -140,6 +140,7 @@ def test_a_fault_of_the_project_is_not_held_against_the_file(make_project, pool,
     desk = Desk(make_project())
     desk.drop("a.txt", unseen[:1])
     assert desk.run("draft") == {"a.txt": Outcome.WAITING}
+    assert "needs pairs" in str(desk.summary.fault)
     desk.project.add_pairs(pool[:40])
     assert desk.run("draft") == {"a.txt": Outcome.TRANSLATED}
 
@@ -173,7 +174,7 @@ def test_a_wrong_key_stops_the_run_and_refuses_no_file(desk, server, unseen):
     desk.drop("b.txt", unseen[1:2])
     server.answer = lambda _: (401, {"error": {"message": "bad key"}}, {})
     assert set(desk.run().values()) == {Outcome.WAITING}
-    assert (isinstance(desk.summary.stopped_by, ModelError), len(server.chats)) == (True, 1)
+    assert (isinstance(desk.summary.fault, ModelError), len(server.chats)) == (True, 1)
 
 
 def test_under_a_small_budget_neither_a_large_file_nor_small_ones_starve(desk, server, unseen):
@@ -221,7 +222,7 @@ def test_a_killed_run_blocks_neither_the_next_nor_the_other_files(desk, unseen):
     desk.drop("b.txt", unseen[1:2])
     script = (
         "import os, sys, everglot; from everglot.sdk import inbox, inbox_arrivals;"
-        "inbox_arrivals.QUIET_SECONDS = 0; inbox.OpenFile = lambda *_, **__: os.kill(os.getpid(), 9);"
+        "inbox_arrivals.QUIET_SECONDS = 0; inbox.open_file = lambda *_, **__: os.kill(os.getpid(), 9);"
         "inbox.run_inbox(everglot.Project(sys.argv[1]))"
     )
     assert subprocess.run([sys.executable, "-c", script, desk.project.folder]).returncode == -9
