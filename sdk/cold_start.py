@@ -57,9 +57,21 @@ def bootstrap(
         for text in sample
         if not any(p.origin is Origin.HUMAN for p in record.pairs.with_text(text, side))
     ]
-    outputs, bad_cases, usage = _teach(workspace, track, sample)
-    failed = len(sample) - len(outputs) - len(bad_cases)
+    account = Account(record, _KIND, track)
+    # Unusable replies are in no run's translations, so all replies are kept until they are filed.
+    with workspace.spending.batch(account):
+        return _filed(workspace, track, len(sample), *_teach(workspace, account, track, sample))
 
+
+def _filed(
+    workspace: Workspace,
+    track: Track,
+    asked: int,
+    outputs: dict[str, str],
+    bad_cases: list[BadCase],
+    usage: Usage,
+) -> Bootstrapped:
+    record, failed = workspace.record, asked - len(outputs) - len(bad_cases)
     pairs = [Pair(text, output, Origin.TEACHER, Side.SOURCE, track.model) for text, output in outputs.items()]
     fit = LengthRatio.fit(pairs) or workspace.knowledge(track.reverse).pool.trusted.length_ratio
     good = []
@@ -77,7 +89,7 @@ def bootstrap(
 
 
 def _teach(
-    workspace: Workspace, track: Track, texts: Sequence[str]
+    workspace: Workspace, account: Account, track: Track, texts: Sequence[str]
 ) -> tuple[dict[str, str], list[BadCase], Usage]:
     """The teacher's translations and unusable replies. What an earlier run finished is not paid for again."""
     knowledge, runs = workspace.knowledge(track.reverse), workspace.record.runs
@@ -86,11 +98,10 @@ def _teach(
     finished = runs.finished(_KIND, track)
     todo = [text for text in texts if text not in finished]
     bad_cases: list[BadCase] = []
-    usage, account = Usage(), Account(workspace.record, _KIND, track)
+    usage = Usage()
     for batch in batches("Bootstrapping", len(todo)):
-        with workspace.spending.batch(account):
-            translations = pipeline.run(todo[batch])
-            runs.note(account.run, translations)
+        translations = pipeline.run(todo[batch])
+        runs.note(account.run, translations)
         finished |= {each.source: each.target for each in translations if each.target}
         bad_cases += [each.bad_case for each in translations if each.bad_case]
         usage = sum((each.usage for each in translations), usage)

@@ -1,8 +1,9 @@
 """Which model plays which role in a project."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 from ..models import LOCAL_PREFIX, Completer, LanguageModel, ModelOptions, count_parameters, load_model
 from ..stores.memo import Memo
@@ -74,8 +75,18 @@ class Roles:
         return self.perplexities_by(self.scorer, texts)
 
     def perplexities_by(self, name: str, texts: Sequence[str]) -> list[float]:
-        scope = "perplexity", self.identity(name)
-        return self._memo.each(scope, texts, lambda missing: self._model(name).perplexities(missing))
+        return self._kept_perplexities(name, texts, lambda missing: self._model(name).perplexities(missing))
+
+    def known_perplexities(self, texts: Sequence[str]) -> list[float]:
+        """Without a model: those that are kept from the scorer that has the most, and NaN for the rest."""
+        names = [self._settings.scorer] if self._settings.scorer else [self._settings.model, DEFAULT_SCORER]
+        kept = [self._kept_perplexities(name, texts, lambda missing: [None] * len(missing)) for name in names]
+        return [value or math.nan for value in min(kept, key=lambda values: values.count(None))]
+
+    def _kept_perplexities(
+        self, name: str, texts: Sequence[str], compute: Callable[[Sequence[str]], Sequence[float | None]]
+    ) -> list[Any]:
+        return self._memo.each(("perplexity", self.identity(name)), texts, compute)
 
     def _model(self, name: str) -> LanguageModel:
         """Roles that name one model share its caps on rate and concurrency."""

@@ -12,6 +12,20 @@ from ..core.errors import InputError
 _BUSY_SECONDS = 120
 
 
+def disk_failure(path: Path, cause: object) -> OSError:
+    return OSError(f"Cannot write to {path} ({cause}); free some disk space, and run the command again.")
+
+
+@contextmanager
+def naming_disk_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise disk_failure(path, error) from None
+        raise
+
+
 class Database:
     def __init__(self, path: Path, migrations: Sequence[str]) -> None:
         """Open the file and bring it up to date. Its schema version is the number of scripts it has run."""
@@ -41,23 +55,24 @@ class Database:
             connection.execute(f"PRAGMA user_version = {len(migrations)}")
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
-        with self._lock:
+        with self._lock, naming_disk_failures(self.path):
             return self._connection.execute(query, parameters).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All of it or none of it. A transaction inside another is part of the outer one."""
-        with self._lock:
+        with self._lock, naming_disk_failures(self.path):
             if self._connection.in_transaction:
                 yield self._connection
                 return
-            self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
                 yield self._connection
 
     def copy_to(self, path: Path) -> None:
-        with self._lock, closing(sqlite3.connect(path)) as copy:
+        with self._lock, naming_disk_failures(path), closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
 
     def close(self) -> None:
-        self._connection.close()
+        with self._lock:
+            self._connection.close()

@@ -1,12 +1,10 @@
-"""The vector index: ChromaDB, kept up with the record."""
+"""The vector index: ChromaDB, kept up with the record, and rebuilt from it when damaged."""
 
-import json
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from uuid import uuid4
 
@@ -16,10 +14,13 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.pairs import Side
-from ..core.progress import batches
+from ..core.progress import batches, tell
 from ..core.segments import fingerprint
+from .database import disk_failure
 from .pair_table import Mark, PairTable
+from .vector_state import Progress, VectorState
 
+T = TypeVar("T")
 Vectors = NDArray[np.float32]
 _BATCH = 512
 # One thread builds the same graph every time, and a wide search makes it all but exact.
@@ -28,6 +29,10 @@ _CONFIGURATION = {"hnsw": {"space": "cosine", "ef_search": 200, "num_threads": 1
 _lock = threading.RLock()
 _clients: dict[Path, tuple[Any, str]] = {}
 """Chroma shares one engine per folder within a process, so the client and its last stamp are shared."""
+
+
+class _ChromaFailure(Exception):
+    pass
 
 
 class VectorIndex:
@@ -46,7 +51,6 @@ class VectorIndex:
     ) -> None:
         self.embed = embed
         self._folder = folder / "chroma"
-        self._state_file = self._folder / "everglot.json"
         self._file_lock = FileLock(folder / "chroma.lock")
         self._pairs = pairs
         self._embedder = embedder
@@ -56,32 +60,34 @@ class VectorIndex:
         self, queries: Vectors, side: Side, trusted: bool, count: int
     ) -> list[list[tuple[float, int]]]:
         """For each query, the cosine distances and ids of the nearest pairs."""
-        with self._client() as client:
-            collection = self._caught_up(client, side, trusted)
-            found = collection.query(query_embeddings=queries, n_results=count, include=["distances"])
+
+        def search(client: Any, state: VectorState) -> Any:
+            collection = self._caught_up(client, state, side, trusted)
+            return _chroma(collection.query, query_embeddings=queries, n_results=count, include=["distances"])
+
+        found = self._use(search)
         return [
             sorted(zip(distances, map(int, ids), strict=True))
             for distances, ids in zip(found["distances"], found["ids"], strict=True)
         ]
 
     def catch_up(self, side: Side) -> None:
-        with self._client() as client:
-            self._caught_up(client, side, trusted=True)
+        self._use(lambda client, state: self._caught_up(client, state, side, trusted=True))
 
     def clear(self) -> None:
+        def drop(client: Any, state: VectorState) -> None:
+            own = {each.collection for each in state.progress.values()}
+            for name in own & {each.name for each in _chroma(client.list_collections)}:
+                _chroma(client.delete_collection, name)
+
         with _lock, self._file_lock:
             if self._url:
-                with self._client() as client:
-                    for name in {each.name for each in client.list_collections()} & set(
-                        self._collection_names()
-                    ):
-                        client.delete_collection(name)
-            self.close()
-            shutil.rmtree(self._folder, ignore_errors=True)
+                self._use(drop)
+            self._discard()
 
     def copy_to(self, folder: Path) -> None:
         with _lock, self._file_lock:
-            if self._folder.exists() and not self._url:
+            if self._folder.exists():
                 shutil.copytree(self._folder, folder / self._folder.name)
 
     def close(self) -> None:
@@ -89,67 +95,96 @@ class VectorIndex:
             if known := _clients.pop(self._folder, None):
                 known[0].close()
 
-    def _caught_up(self, client: Any, side: Side, trusted: bool) -> Any:
-        state = self._state()
+    def _caught_up(self, client: Any, state: VectorState, side: Side, trusted: bool) -> Any:
         key = fingerprint(self._embedder, self._url, side.value, trusted)
-        name, count, *mark = state.get(key) or ("", 0, *Mark())
-        collection: Any = name and client.get_or_create_collection(
-            name, configuration=_CONFIGURATION, embedding_function=None
+        progress = state.progress.get(key)
+        if not progress or not self._pairs.has_passed(Mark(*progress.mark)):
+            progress = state.progress[key] = Progress(collection=f"everglot-{uuid4().hex}")
+        create = client.get_or_create_collection
+        collection = _chroma(
+            create, progress.collection, configuration=_CONFIGURATION, embedding_function=None
         )
-        if not name or collection.count() < count or not self._pairs.has_passed(Mark(*mark)):
-            name, mark = f"everglot-{uuid4().hex}", list(Mark())
-            collection = client.create_collection(name, configuration=_CONFIGURATION, embedding_function=None)
-            self._save(state | {key: (name, 0, *mark)})
-        changes = self._pairs.changes(Mark(*mark))
-        if changes.mark == Mark(*mark):
+        if _chroma(collection.count) < progress.count:
+            progress.mark = Mark()
+        changes = self._pairs.changes(Mark(*progress.mark))
+        if changes.mark == progress.mark:
             return collection
         # Chroma opens afresh in other processes even if this one is killed half way.
-        self._save(self._state())
+        self._save(state, has_written=True)
         fresh = [pair for pair in changes.added if pair.origin.trusted == trusted]
         for part in batches("Embedding", len(fresh), _BATCH):
             batch = {str(pair.id): getattr(pair, side) for pair in fresh[part]}
-            for done in collection.get(list(batch), include=[])["ids"]:
+            for done in _chroma(collection.get, list(batch), include=[])["ids"]:
                 del batch[done]
             if batch:
-                collection.add(list(batch), self.embed(list(batch.values())))
-        self._save(state | {key: (name, collection.count(), *changes.mark)})
+                _chroma(collection.add, list(batch), self.embed(list(batch.values())))
+            self._save(state)
+        progress.count, progress.mark = _chroma(collection.count), changes.mark
+        self._save(state, has_written=True)
         return collection
 
-    @contextmanager
-    def _client(self) -> Iterator[Any]:
-        """Sole use of the index. A client misses what other processes wrote, so then it is reopened."""
+    def _use(self, work: Callable[[Any, VectorState], T]) -> T:
+        """Sole use of the index. An embedded one that fails is built again, once."""
         with _lock, self._file_lock:
-            if self._folder in _clients and _clients[self._folder][1] != self._state().get("stamp"):
-                self.close()
-            if self._folder not in _clients:
-                self._folder.mkdir(exist_ok=True)
-                _clients[self._folder] = (self._connect(), self._state().get("stamp", ""))
-            yield _clients[self._folder][0]
+            for is_rebuilt in (False, True):
+                try:
+                    state = self._opened()
+                    result = work(_clients[self._folder][0], state)
+                    self._save(state)
+                    return result
+                except _ChromaFailure as failure:
+                    self.close()
+                    cause = str(failure)
+                if self._url:
+                    raise InputError(
+                        f"The Chroma server at {self._url} failed ({cause}); check `chroma_url`."
+                    )
+                if is_rebuilt or "disk is full" in cause or "No space left" in cause:
+                    break
+                tell("The vector index is damaged; building it again.")
+                self._discard()
+        raise disk_failure(self._folder, cause)
+
+    def _opened(self) -> VectorState:
+        """A client misses what other processes wrote, so then it is opened again."""
+        state = VectorState.read(self._folder)
+        if state is None:
+            self._discard()
+            self._folder.mkdir(exist_ok=True)
+            state = VectorState()
+        if self._folder in _clients and _clients[self._folder][1] != state.stamp:
+            self.close()
+        if self._folder not in _clients:
+            _clients[self._folder] = self._connect(), state.stamp
+        return state
 
     def _connect(self) -> Any:
         import chromadb
 
         settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
         if not self._url:
-            return chromadb.PersistentClient(self._folder, settings)
+            # An engine that once failed to start stays in Chroma's cache, and would fail every later client.
+            chromadb.api.client.SharedSystemClient._identifier_to_system.pop(str(self._folder), None)
+            return _chroma(chromadb.PersistentClient, self._folder, settings)
         address = urlsplit(self._url)
         secure = address.scheme == "https"
-        try:
-            return chromadb.HttpClient(
-                str(address.hostname), address.port or (443 if secure else 80), secure, settings=settings
-            )
-        except ValueError:
-            raise InputError(f"No Chroma server answers at {self._url}; check `chroma_url`.") from None
+        port = address.port or (443 if secure else 80)
+        return _chroma(chromadb.HttpClient, str(address.hostname), port, secure, settings=settings)
 
-    def _collection_names(self) -> list[str]:
-        return [entry[0] for key, entry in self._state().items() if key != "stamp"]
+    def _save(self, state: VectorState, *, has_written: bool = False) -> None:
+        state.save(self._folder, has_written=has_written)
+        _clients[self._folder] = _clients[self._folder][0], state.stamp
 
-    def _state(self) -> dict[str, Any]:
-        return dict(json.loads(self._state_file.read_text())) if self._state_file.exists() else {}
+    def _discard(self) -> None:
+        self.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _save(self, state: dict[str, Any]) -> None:
-        stamp = uuid4().hex
-        partial = self._state_file.with_suffix(".partial")
-        partial.write_text(json.dumps(state | {"stamp": stamp}))
-        partial.replace(self._state_file)
-        _clients[self._folder] = (_clients[self._folder][0], stamp)
+
+def _chroma(call: Callable[..., Any], *arguments: object, **options: object) -> Any:
+    """Chroma fails with errors of every kind, among them a Rust panic, which is no Exception."""
+    try:
+        return call(*arguments, **options)
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise _ChromaFailure(str(error).partition("\n")[0].rstrip(".")) from None
