@@ -26,6 +26,42 @@ SOURCE, TARGET = "Il gjat al duar.", "The cat sleeps."
         "{}\nNote: gjat means cat.",
         "{} (Note: gjat means cat)",
         "{}\nFriulian: Il cjan al cor.",
+        "<think>a</think><think>b</think>\n\n{}",
+        "{}<think>Was that right?</think>",
+        "{}\n<think>Was that",
+        "[THINK]gjat is cat[/THINK]{}",
+        "<|channel|>analysis<|message|>cat<|end|><|start|>assistant<|channel|>final<|message|>{}<|return|>",
+        "<|im_start|>assistant\n{}<|im_end|>",
+        "<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|>",
+        "<s> {}</s>",
+        "{}<｜end▁of▁sentence｜>",
+        "Sure!\n{}",
+        "Sure, here's the translation.\n\n{}",
+        "Certainly! I'd be happy to translate that for you.\n\nHere it is:\n\n{}",
+        "Here is the translation of the Friulian sentence into English: {}",
+        "Translation (English): {}",
+        "Friulian to English translation: {}",
+        "### Translation\n{}",
+        "Answer: {}",
+        'The translation is "{}"',
+        f'The English translation of "{SOURCE}" is: "{{}}"',
+        f'The sentence "{SOURCE}" translates to "{{}}" in English.',
+        f"**Friulian:** {SOURCE}\n\n**English:** {{}}",
+        "Voici la traduction :\n{}",
+        "Here you go:\n```\nEnglish: {}\n```\nAnything else?",
+        "```{}```",
+        "```\n{}",
+        '"""{}"""',
+        "<translation>{}</translation>",
+        "'{}'",
+        "「{}」",
+        '**"{}"**',
+        '"{}".',
+        "{}\nLet me know if you need more!",
+        "{}\nThe word gjat means cat.",
+        "{} Note: gjat means cat.",
+        "{} *(Literally: the cat (he) sleeps)*",
+        '<think>Hm.</think>\nSure! Here is the translation:\n\n"{}"\n\n---\nNotes:\n- gjat: cat</s>',
     ],
 )
 def test_chatter_is_removed(reply):
@@ -43,10 +79,51 @@ def test_chatter_is_removed(reply):
         ("Un gjat (note: neri)", "A cat (note: black)"),
         ("Liste:\nun\n\nNote: doi", "List:\none\n\nNote: two"),
         ("Al à dit sì e no", '"Yes" and "no"'),
+        ("Sì e no", "「是」和「否」"),
+        ("'Mandi'", "'Goodbye'"),
+        ("`ls` o `dir`", "`ls` or `dir`"),
+        ("<s>vecjo</s> gnûf", "<s>old</s> new"),
+        ("Rispueste: doi", "Answer: two"),
+        ("Sigûr! Ve ca la traduzion che tu âs domandât.", "Sure! Here is the translation you asked for."),
+        ("Sigûr!\nO ven.", "Sure!\nI am coming."),
+        ("La traduzion e je «gjat».", 'The translation is "cat".'),
+        ("Al plûf. Note: puarte la ombrene.", "It rains. Note: bring an umbrella."),
+        ("Fâs cussì:\n```\nls\n```", "Do this:\n```\nls\n```"),
+        ("Grazie.\nFami savê.", "Thanks.\nLet me know."),
+        ("Un.\n\nDoi.", "One.\n\nTwo."),
     ],
 )
 def test_a_translation_that_really_holds_such_text_is_kept_whole(source, target):
     assert clean_translation(target, source, LANGUAGES) == target
+
+
+@pytest.mark.parametrize(
+    ("source", "reply", "target"),
+    [
+        ("Dopre </think> chi", "<think>It has </think> in it</think>Use </think> here", "Use </think> here"),
+        ("Dopre <think> chi", "<think>It has <think> in", ""),
+        ("<s>vecjo</s> gnûf", "<s>old</s> new</s>", "<s>old</s> new"),
+        ("Non:", "Here is the translation:\nName:", "Name:"),
+        ("Note: al plûf", "Translation: Note: it rains", "Note: it rains"),
+        ("Al à dit: mandi", "He said:\ngoodbye", "He said: goodbye"),
+        ("Al à dit «sì» e vonde.", '"He said "yes" and no more."', 'He said "yes" and no more.'),
+        ("'O soi chi", '"I\'m here"', "I'm here"),
+        ("Sigûr!", "Of course!\n\nIt is a common reply.", "Of course!"),
+        ("Sigûr! O ven doman di matine.", "Sure!\nI am coming tomorrow.", "Sure! I am coming tomorrow."),
+        ("Al plûf. O resti a cjase.", "It rains.\n\nI stay home.\n\nEnjoy!", "It rains. I stay home."),
+        ("Un.\nDoi.", "Here it is:\nOne.\nTwo.\n\nBoth are numbers.", "One.\nTwo."),
+        ("Un\ndoi", "One two\n\nNote: I joined them", "One two"),
+        ("Fâs:\n```\nls\n```", "```markdown\nDo:\n```\nls\n```\n```", "Do:\n```\nls\n```"),
+    ],
+)
+def test_chatter_is_told_from_the_same_text_in_the_translation(source, reply, target):
+    assert clean_translation(reply, source, LANGUAGES) == target
+
+
+def test_no_sample_translation_is_changed(sample):
+    for source, target in sample:
+        assert clean_translation(target, source, LANGUAGES) == target
+        assert clean_translation(source, target, LANGUAGES.turned(True)) == source
 
 
 def test_a_thought_that_never_ends_leaves_nothing():
@@ -76,6 +153,10 @@ pieces = [
     "(",
     ")",
     "Translation",
+    "Sure!",
+    "'",
+    "*",
+    "<|im_end|>",
 ]
 
 
