@@ -8,7 +8,7 @@ from .core.segments import Segment
 from .core.translations import Translation
 from .core.verdicts import Reason, Verdict
 from .sdk.project import Project
-from .sdk.sample import sample_pairs
+from .sdk.sample import friulian_sample
 from .studies.evaluation import evaluate
 from .studies.report import report
 from .studies.running import study
@@ -29,7 +29,7 @@ __all__ = [
     "Translation",
     "Verdict",
     "evaluate",
+    "friulian_sample",
     "report",
-    "sample_pairs",
     "study",
 ]

@@ -2,13 +2,11 @@
 
 import sys
 
-from loop_contest import ENTRANTS, RESULTS, run_entrant, saved, table
+from loop_contest import ENTRANTS, PEERS, RESULTS, run_entrant, saved, table
 from model_runs import Setup
 from public_data import ENGLISH, human_pool
 
-from everglot.sdk.settings import DEFAULT_SCORER
-
-MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
+MODEL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 PAIRS = 1000
 # Short sentences make a thousand calls affordable on a CPU.
 LONGEST_SOURCE = 110
@@ -21,8 +19,9 @@ def main(numbers):
 
     def run(number):
         test = zip(sources, references, strict=True)
-        folder = RESULTS / f"real-{number}"
-        return run_entrant(ENTRANTS[number], folder, pairs, test, model=MODEL, scorer=DEFAULT_SCORER)
+        # The peers share a folder, so that a reply which two of them ask for is computed once. Both count it.
+        folder = RESULTS / ("real-peers" if ENTRANTS[number] in PEERS else f"real-{number}")
+        return run_entrant(ENTRANTS[number], folder, pairs, test, model=MODEL)
 
     results = {ENTRANTS[n]: saved(f"real-{n}", lambda n=n: run(n)) for n in sorted({0, *numbers})}
     print(table(results, references))

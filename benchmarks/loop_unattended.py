@@ -1,7 +1,7 @@
 """A real model left to itself: it is its own teacher, and learns from 300 sentences with no references."""
 
 from loop_contest import RESULTS, saved
-from loop_real import LONGEST_SOURCE, MODEL
+from loop_real import LONGEST_SOURCE
 from model_runs import Setup
 from public_data import ENGLISH, human_pool
 
@@ -10,6 +10,7 @@ from everglot.core.metrics import chrf
 from everglot.core.significance import paired_bootstrap
 from everglot.sdk.settings import DEFAULT_SCORER
 
+MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 BOOTSTRAPPED, LEARNED, BETWEEN_ROUNDS = 120, 300, 100
 
 

@@ -8,7 +8,7 @@ from typer import Option
 
 from ..core.progress import tell
 from ..sdk.project import Project
-from ..sdk.sample import sample_pairs
+from ..sdk.sample import friulian_sample
 from ..studies.evaluation import evaluate
 
 DEMO_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -26,7 +26,7 @@ def demo(
 
     from ..flows import lifelong_flow
 
-    rows = sample_pairs()
+    rows = friulian_sample()
     test, new, pool = (
         rows[:_TEST_SENTENCES],
         rows[_TEST_SENTENCES:][:_NEW_SENTENCES],

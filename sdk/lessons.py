@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
 from ..agents.judge import Calibration, Gates
+from ..agents.judge.gates import PERPLEXITY_SAMPLE, PerplexityRatio, sampling_order
 from ..core.pairs import Side
 from ..stores.lexicon import FORMAT, Direction, Lexicon
-from ..stores.pool import TrustedPairs
 from ..stores.term_index import TermIndex
+from ..stores.trusted_pairs import TrustedPairs
 
 if TYPE_CHECKING:
     from .workspace import Workspace
@@ -62,7 +63,10 @@ class Lessons:
 
     @cached_property
     def gates(self) -> Gates:
-        return Gates.fit(self._trusted.pairs, self._workspace.roles.perplexities)
+        sample = self._trusted.in_order(sampling_order)[:PERPLEXITY_SAMPLE]
+        return Gates(
+            self._trusted.length_ratio, PerplexityRatio.fit(sample, self._workspace.roles.perplexities)
+        )
 
     @cached_property
     def length_gate(self) -> Gates:

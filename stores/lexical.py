@@ -1,9 +1,11 @@
 """Lexical search: BM25 over words and their character n-grams."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..core.words import words
@@ -14,30 +16,80 @@ _K1, _B = 1.2, 0.75
 _MAX_POSTINGS = 2000
 
 
-class LexicalIndex:
-    def __init__(self, texts: Sequence[str]) -> None:
+class _Postings:
+    """How often each feature occurs in each of some texts."""
+
+    def __init__(self, texts: Mapping[int, str]) -> None:
+        self.texts = texts
         self._features: dict[str, int] = {}
         vocabulary: dict[str, int] = {}
         # N-grams are cut once per distinct word, and a sparse product spreads them over the texts.
-        word_counts = _counts((_units(text) for text in texts), vocabulary)
-        counts = (word_counts @ _counts(map(_grams, vocabulary), self._features)).tocoo()
-        lengths = np.bincount(counts.row, counts.data, len(texts))
-        spread = np.bincount(counts.col, minlength=len(self._features))
-        idf = np.log1p((len(texts) - spread + 0.5) / (spread + 0.5)) * (spread <= _MAX_POSTINGS)
-        norm = 1 - _B + _B * lengths / max(lengths.sum() / max(len(texts), 1), 1)
-        weights = idf[counts.col] * counts.data / (counts.data + _K1 * norm[counts.row])
-        self._postings = sparse.csr_array(
-            (weights.astype(np.float32), (counts.col, counts.row)), counts.shape[::-1]
+        counts = _counts(map(_units, texts.values()), vocabulary) @ _counts(
+            map(_grams, vocabulary), self._features
         )
-        self._postings.eliminate_zeros()
+        self._ids = np.fromiter(texts, np.int64, len(texts))
+        self._lengths = counts.sum(axis=1)
+        self.size = np.array([len(texts), self._lengths.sum(dtype=np.float64)])
+        # The last row is empty, and stands for every unknown feature.
+        counts.resize(len(texts), len(self._features) + 1)
+        self._by_feature = counts.T.tocsr()
+        self._spread = np.diff(self._by_feature.indptr)
+
+    def rows(self, features: Sequence[str]) -> NDArray[np.int64]:
+        return np.array([self._features.get(each, len(self._features)) for each in features], np.int64)
+
+    def spread(self, rows: NDArray[np.int64]) -> NDArray[np.int32]:
+        return np.asarray(self._spread[rows])
+
+    def scores(
+        self, rows: NDArray[np.int64], weights: NDArray[np.float64], mean_length: float
+    ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The ids of the texts that have any of these features, and their scores."""
+        found = self._by_feature[rows]
+        norm = 1 - _B + _B * self._lengths[found.indices].astype(np.float64) / mean_length
+        parts = np.repeat(weights, self._spread[rows]) * found.data / (found.data + _K1 * norm)
+        positions, where = np.unique(found.indices, return_inverse=True)
+        return self._ids[positions], np.bincount(where, parts, len(positions)).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class LexicalIndex:
+    """Changes are indexed apart from the first texts, and yet it ranks just as a new index would."""
+
+    _first: _Postings
+    _added: _Postings
+    _gone: _Postings
+
+    @classmethod
+    def of(cls, texts: Mapping[int, str]) -> "LexicalIndex":
+        return cls(_Postings(texts), _Postings({}), _Postings({}))
+
+    @property
+    def changes(self) -> int:
+        return len(self._added.texts) + len(self._gone.texts)
+
+    def changed(self, added: Mapping[int, str], gone: Mapping[int, str]) -> "LexicalIndex":
+        now_added = {id_: text for id_, text in self._added.texts.items() if id_ not in gone} | dict(added)
+        now_gone = {id_: text for id_, text in gone.items() if id_ not in self._added.texts}
+        return LexicalIndex(self._first, _Postings(now_added), _Postings({**self._gone.texts, **now_gone}))
 
     def search(self, query: str, count: int) -> list[int]:
-        """The positions of the texts that match best, best first (Robertson and Zaragoza 2009)."""
-        grams = {gram for unit in _units(query) for gram in _grams(unit)}
-        postings = self._postings[sorted(self._features[gram] for gram in grams if gram in self._features)]
-        positions, where = np.unique(postings.indices, return_inverse=True)
-        scores = np.bincount(where, postings.data, len(positions))
-        return [int(position) for position in positions[np.argsort(-scores, kind="stable")[:count]]]
+        """The ids of the texts that match best, best first (Robertson and Zaragoza 2009)."""
+        features = sorted({gram for unit in _units(query) for gram in _grams(unit)})
+        first, added, gone = self._first, self._added, self._gone
+        rows = {part: part.rows(features) for part in (first, added, gone)}
+        spread = first.spread(rows[first]) + added.spread(rows[added]) - gone.spread(rows[gone])
+        texts, length = first.size + added.size - gone.size
+        telling = spread <= _MAX_POSTINGS
+        idf = np.log1p((texts - spread[telling] + 0.5) / (spread[telling] + 0.5))
+        mean_length = max(length / max(texts, 1), 1)
+        ids, scores = first.scores(rows[first][telling], idf, mean_length)
+        if self.changes:
+            live = ~np.isin(ids, list(gone.texts))
+            new_ids, new_scores = added.scores(rows[added][telling], idf, mean_length)
+            ids, scores = np.append(ids[live], new_ids), np.append(scores[live], new_scores)
+        best = scores >= np.partition(scores, -count)[-count] if len(scores) > count else slice(None)
+        return [int(id_) for id_ in ids[best][np.lexsort((ids[best], -scores[best]))[:count]]]
 
 
 def _units(text: str) -> list[str]:

@@ -129,3 +129,11 @@ class PairTable:
         """Changes whenever the monolingual text does."""
         newest = "SELECT id, hex(key), (SELECT count(*) FROM monolingual) FROM monolingual ORDER BY id DESC"
         return repr(self._database.rows(f"{newest} LIMIT 1"))
+
+    def remove_monolingual(self, texts: Iterable[str]) -> None:
+        rows = [(text,) for text in texts]
+        with self._database.transaction() as connection:
+            connection.executemany(
+                "DELETE FROM held_texts WHERE text_id IN (SELECT id FROM monolingual WHERE text = ?)", rows
+            )
+            connection.executemany("DELETE FROM monolingual WHERE text = ?", rows)

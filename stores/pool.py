@@ -7,48 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.length_ratio import LengthRatio, length_ratio
 from ..core.pairs import Origin, Pair, Side, serving
-from ..core.segments import fingerprint
-from .lexical import LexicalIndex
 from .pair_table import Mark, PairTable
+from .trusted_pairs import TrustedPairs, by_length_ratio
 from .vectors import VectorIndex
-
-
-class TrustedPairs:
-    """The human and teacher pairs, turned to one direction. Kept for as long as they do not change."""
-
-    def __init__(self, pairs: Sequence[Pair]) -> None:
-        self.pairs = pairs
-
-    @cached_property
-    def digest(self) -> str:
-        """Names these very pairs in the key of whatever is worked out from them."""
-        return fingerprint(
-            [(pair.source, pair.target, pair.origin.value, pair.context) for pair in self.pairs]
-        )
-
-    @cached_property
-    def length_ratio(self) -> LengthRatio | None:
-        return LengthRatio.fit(self.pairs)
-
-    @cached_property
-    def by_length_ratio(self) -> list[Pair]:
-        return _by_length_ratio(self.pairs)
-
-    @cached_property
-    def shuffled(self) -> list[Pair]:
-        """Human pairs first, in an order that looks random and barely changes as the pool grows."""
-        return sorted(
-            self.pairs, key=lambda pair: (-pair.origin.rank, fingerprint(*sorted((pair.source, pair.target))))
-        )
-
-    @cached_property
-    def _lexical(self) -> LexicalIndex:
-        return LexicalIndex([pair.source for pair in self.pairs])
-
-    def matching(self, query: str, count: int) -> list[Pair]:
-        return [self.pairs[position] for position in self._lexical.search(query, count)]
 
 
 class Pool:
@@ -80,7 +42,7 @@ class Pool:
 
     @cached_property
     def by_length_ratio(self) -> list[Pair]:
-        return _by_length_ratio([*self.trusted.by_length_ratio, *self.own()])
+        return sorted([*self.trusted.by_length_ratio, *self.own()], key=by_length_ratio)
 
     def human_translation(self, source: str, context: str = "") -> str | None:
         """The newest one of this very segment. None if it depends on a context, and this one is unknown."""
@@ -130,18 +92,15 @@ class Pools:
         changes = self._table.changes(mark)
         if pool and changes.mark == mark:
             return pool
-        pairs = dict(pool.pairs) if pool else {}
-        pairs.update((pair.id, pair.reversed() if reverse else pair) for pair in changes.added)
-        for pair in changes.retired:
-            pairs.pop(pair.id, None)
-        if pool and not any(pair.origin.trusted for pair in (*changes.added, *changes.retired)):
-            trusted = pool.trusted
-        else:
-            trusted = TrustedPairs([pair for pair in pairs.values() if pair.origin.trusted])
+        pairs, trusted = (dict(pool.pairs), pool.trusted) if pool else ({}, TrustedPairs([]))
+        gone = [pairs.pop(pair.id) for pair in changes.retired if pair.id in pairs]
+        new = {
+            pair.id: pair.reversed() if reverse else pair for pair in changes.added if pair.id not in pairs
+        }
+        pairs.update(new)
+        added, gone = ([pair for pair in each if pair.origin.trusted] for each in (new.values(), gone))
+        if added or gone:
+            trusted = trusted.changed(added, gone)
         pool = Pool(pairs, trusted, Side.TARGET if reverse else Side.SOURCE, self._table, self._vectors)
         self._latest[reverse] = changes.mark, pool
         return pool
-
-
-def _by_length_ratio(pairs: Sequence[Pair]) -> list[Pair]:
-    return sorted(pairs, key=lambda pair: length_ratio(pair.source, pair.target))

@@ -3,12 +3,14 @@ import json
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pytest
 from mock_server import MockServer
 
-from everglot import Project, sample_pairs
+from everglot import Project, friulian_sample
+from everglot.agents.judge import Calibration
 from everglot.cli import main
 from everglot.models import embedder
 
@@ -28,10 +30,19 @@ def embed_each_text_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def calibrate_each_pool_once():
+    """The real fit, which takes seconds, shared by the tests that have the same pool."""
+    fit = cache(Calibration.fit)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Calibration, "fit", lambda pairs, reverse=False: fit(tuple(pairs), reverse))
+        yield
+
+
 @pytest.fixture(scope="session")
 def sample():
     """The model-written sample, as (Friulian, English)."""
-    return sample_pairs()
+    return friulian_sample()
 
 
 @pytest.fixture(scope="session")

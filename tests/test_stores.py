@@ -156,4 +156,4 @@ def test_derived_data_of_another_history_is_not_trusted(make_project, pool):
     ],
 )
 def test_lexical_search_matches_parts_of_words_in_any_script(texts, query):
-    assert LexicalIndex(texts).search(query, 1) == [1]
+    assert LexicalIndex.of(dict(enumerate(texts))).search(query, 1) == [1]

@@ -25,11 +25,11 @@ DECILE_IN_SIGMAS = NormalDist().inv_cdf(0.9)
 
 def sample_pairs(pairs: Sequence[Pair], size: int) -> list[Pair]:
     """The pairs with the lowest hashes: the same in both directions, and mostly the same as a pool grows."""
-    return heapq.nsmallest(size, pairs, key=lambda pair: _checksum(pair.source) + _checksum(pair.target))
+    return heapq.nsmallest(size, pairs, key=sampling_order)
 
 
-def _checksum(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))
+def sampling_order(pair: Pair) -> int:
+    return sum(zlib.crc32(text.encode(errors="replace")) for text in (pair.source, pair.target))
 
 
 def log_ratios(candidates: Sequence[Candidate], perplexities: Perplexities) -> list[float | None]:

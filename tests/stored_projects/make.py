@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from mock_server import MockServer
 
-from everglot import Project, sample_pairs
+from everglot import Project, friulian_sample
 
 
 def fill(project, server, pairs):
@@ -31,7 +31,7 @@ def fill(project, server, pairs):
 
 
 def main():
-    pairs = sample_pairs()
+    pairs = friulian_sample()
     with MockServer(pairs) as server, TemporaryDirectory() as scratch:
         settings = {"model": "hosted_vllm/mock", "api_base": server.url, "recipe": {"retrieval": "lexical"}}
         with Project.create(scratch, "fur_Latn", "eng_Latn", **settings) as project:
