@@ -30,7 +30,7 @@ def quality(runs: Sequence[PastRun], proposals: Sequence[Proposal]) -> str | Non
     for time in _times([each for each in proposals if each.version]):
         for axes in (scores, doubts):
             axes.axvline(time, color=_GREY, linestyle=":")
-    scores.set_ylim(0, 1.02)
+    scores.set_ylim(-0.03, 1.03)
     scores.legend()
     return _address(figure)
 
@@ -83,7 +83,7 @@ def _panels(titles: Sequence[str], over_time: bool = False) -> tuple[Any, list[A
         axes.set_title(title, loc="left")
         axes.spines[["top", "right"]].set_visible(False)
         if over_time:
-            axes.xaxis.set_major_locator(locator := dates.AutoDateLocator(maxticks=7))
+            axes.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=7))
             axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     return figure, list(panels)
 
