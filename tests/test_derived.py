@@ -10,6 +10,8 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pytest
+from faults_processes import exit_status, start
+from faults_sharing import die_while_embedding, missed, share
 from mock_embedder import embed
 
 from everglot import InputError, Project
@@ -31,33 +33,10 @@ def hashed_vectors(monkeypatch):
     monkeypatch.setattr(embedder, "embed", embed)
 
 
-def missed(project, pairs):
-    sources = [source for source, _ in pairs]
-    found = project.workspace.pools.current(False).similar(sources, 1, with_self=True)
-    return [
-        source for source, hits in zip(sources, found, strict=True) if [p.source for p in hits] != [source]
-    ]
-
-
 def count_embeddings(monkeypatch):
     texts = []
     monkeypatch.setattr(embedder, "embed", lambda name, more: texts.extend(more) or embed(name, more))
     return texts
-
-
-def in_processes(script, *arguments):
-    """Real processes, which embed as this one does."""
-    prelude = (
-        "import os, sys, everglot, mock_embedder; from everglot.models import embedder\n"
-        "embedder.embed = mock_embedder.embed; project = everglot.Project(sys.argv[1])\n"
-        "find = lambda text: project.workspace.pools.current(False).similar([text], 1, True)[0][0].source\n"
-    )
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1] / "benchmarks")}
-    running = [
-        subprocess.Popen([sys.executable, "-c", prelude + script, *each], env=environment)
-        for each in arguments
-    ]
-    return [process.wait() for process in running]
 
 
 @pytest.fixture(scope="module")
@@ -107,11 +86,7 @@ def test_a_project_translates_as_before_with_every_derived_file_damaged(make_pro
 
 def test_a_sound_index_is_kept_through_a_copy_and_a_kill(make_project, tmp_path, monkeypatch):
     project = make_project(PAIRS)
-    killed_after_1056 = (
-        "embedder.embed = lambda name, texts: os._exit(9) if 'peraule 1099' in texts"
-        " else mock_embedder.embed(name, texts)\nfind('x')"
-    )
-    assert in_processes(killed_after_1056, [project.folder]) == [9]
+    assert exit_status(start(die_while_embedding, project.folder, PAIRS[-1][0])) == -9
     copy = shutil.copytree(project.folder, tmp_path / "copy", copy_function=shutil.copyfile)
     embedded = count_embeddings(monkeypatch)
     for _ in range(2):
@@ -124,14 +99,9 @@ def test_a_sound_index_is_kept_through_a_copy_and_a_kill(make_project, tmp_path,
 def test_processes_on_one_project_each_find_what_the_others_added(make_project, request, is_served):
     project = make_project(PAIRS[:5], chroma_url=request.getfixturevalue("chroma_url") if is_served else None)
     assert not missed(project, PAIRS[:5])
-    script = (
-        "for i in range(6):\n"
-        "    project.add_pairs([(f'{sys.argv[2]} {i}', f'target {i}')])\n"
-        "    for pair in list(project.workspace.pools.current(False).pairs.values())[-4:]:\n"
-        "        assert find(pair.source) == pair.source"
-    )
-    assert in_processes(script, *([project.folder, name] for name in "ab")) == [0, 0]
-    assert not missed(project, [(f"{name} {i}", "") for name in "ab" for i in range(6)])
+    sharers = [start(share, project.folder, name, 6) for name in "abc"]
+    assert [exit_status(each) for each in sharers] == [0, 0, 0]
+    assert not missed(project, [(f"{name} {i}", "") for name in "abc" for i in range(6)])
 
 
 def test_a_server_that_lost_its_rows_is_filled_again_and_clearing_leaves_none(make_project, chroma_url):
