@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ..core.chat import Usage
+from ..core.pairs import Side
 from ..core.progress import batches
 from ..core.recipes import Method
 from ..models.comet import check_installed
@@ -49,11 +50,11 @@ def evaluate(
         dict.fromkeys(map(Method.named, [methods] if isinstance(methods, str) else methods or usable))
     )
     blind = blinded(knowledge, sources, references)
-    leaks = knowledge.pool.pairs.keys() - blind.pool.pairs.keys()
+    withheld = len(knowledge.pool.pairs) - len(blind.pool.pairs)
     # Replies are saved until all methods are done, so an evaluation that is cut short pays for none twice.
     with project.workspace.spending.batch(None):
         runs = [
-            online_run(project, leaks, method, reverse, sources)
+            online_run(project, blind, method, sources)
             if online and method in _LEARNERS
             else _frozen(blind, method, sources)
             for method in named
@@ -65,7 +66,7 @@ def evaluate(
         ]
     copy_chrf = chrf(sources, references).value
     return Comparison(
-        compared(runs, found), copy_chrf, languages, project.settings.model, len(sources), len(leaks)
+        compared(runs, found), copy_chrf, languages, project.settings.model, len(sources), withheld
     )
 
 
@@ -84,13 +85,16 @@ def _frozen(knowledge: "Knowledge", method: Method, sources: Sequence[str]) -> "
     return Run(method, False, translations, usage, time.perf_counter() - started)
 
 
-def online_run(
-    project: Project, leaks: set[int], method: Method, reverse: bool, sources: Sequence[str]
-) -> "Run":
+def online_run(project: Project, blind: "Knowledge", method: Method, sources: Sequence[str]) -> "Run":
+    """The method learning as it translates, on a copy of the project that has only what `blind` knows."""
     from .comparison import Run
 
+    reverse, whole = blind.reverse, project.workspace.knowledge(blind.reverse)
     with throwaway_copy(project) as copy:
-        copy.workspace.record.pairs.retire(leaks)
+        table = copy.workspace.record.pairs
+        table.retire(whole.pool.pairs.keys() - blind.pool.pairs.keys())
+        for side in Side:
+            table.remove_monolingual(set(whole.monolingual(side)) - set(blind.monolingual(side)))
         before, started = copy.status(), time.perf_counter()
         translations = copy.translate(sources, method=method, reverse=reverse, learn=True)
         seconds, after = time.perf_counter() - started, copy.status()

@@ -93,15 +93,17 @@ def paragraph(text: str, tag: str = "p") -> str:
 
 def plot(tables: Sequence[Table]) -> Any:
     from matplotlib import pyplot
+    from matplotlib.text import Text
 
     heights = [4 if table.over else 1.2 + 0.25 * len(table.rows) for table in tables]
+    figure, axes = pyplot.subplots(
+        len(tables), figsize=(8, sum(heights)), height_ratios=heights, squeeze=False, layout="constrained"
+    )
+    for table, (each,) in zip(tables, axes, strict=True):
+        table.draw(each)
     # Otherwise a user's text between dollar signs is read as a formula.
-    with pyplot.rc_context({"text.parse_math": False}):
-        figure, axes = pyplot.subplots(
-            len(tables), figsize=(8, sum(heights)), height_ratios=heights, squeeze=False, layout="constrained"
-        )
-        for table, (each,) in zip(tables, axes, strict=True):
-            table.draw(each)
+    for text in figure.findobj(Text):
+        text.set_parse_math(False)
     # A notebook shows the figure that is returned; left open, it would show it twice.
     pyplot.close(figure)
     return figure

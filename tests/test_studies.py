@@ -94,10 +94,11 @@ def test_a_test_sentence_or_its_near_copy_is_never_an_example(make_project, pool
     assert shown.isdisjoint(findings.trials[0].sources)
 
 
-def test_monolingual_text_that_holds_a_reference_is_hidden_from_evaluation(make_project, pool, server, tests):
+@pytest.mark.parametrize("online", [False, True])
+def test_evaluation_hides_monolingual_text_that_holds_a_reference(make_project, pool, server, tests, online):
     project = make_project(recipe={"monolingual": "back", "shots": 9, "repair": False})
     project.add_monolingual([*tests[1], pool[0][1]], "eng")
-    evaluate(project, *tests, methods=["best"])
+    evaluate(project, *tests, methods=["best"], online=online)
     assert {pair for chat in server.chats for pair in chat.demonstrations} == {pool[0]}
 
 
@@ -279,7 +280,7 @@ def test_results_are_frames_plots_and_safe_html(small, learner, tests, tmp_path)
         "icl, frozen",
     ]
     assert "<td>icl" in comparison._repr_html_()
-    hostile = Table("<b>", [{"<i>": r"<script>$\bad{$", "chrF++": Estimate(1, 0, 2)}])
+    hostile = Table("<b>", [{"<i>": r"<script>$\bad{$" + mark, "chrF++": Estimate(1, 0, 2)} for mark in "ab"])
     assert not re.search("<(b|i|script)>", hostile._repr_html_())
     hostile.plot().savefig(tmp_path / "plot.png")
 
