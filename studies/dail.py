@@ -36,30 +36,19 @@ class Options(StudyOptions):
 
 
 def run(lab: Lab, options: Options) -> list[Table]:
-    lab.draw(PAPER_SHOTS)
+    lab.draw(PAPER_SHOTS)  # Refuses a pool that cannot fill the shots.
     parts, tables = options.parts, []
     with ExitStack() as projects:
         others = [lab.lent_by(projects.enter_context(Project(each))) for each in options.others or ()]
         ways = _Direction(lab, options.online), _Direction(lab.turned(), options.online)
         if "methods" in parts:
-            divergences = [
-                way.named(row) for way in ways for row in dail_distributions.divergences(way.methods)
-            ]
-            tables += [
-                Table(
-                    "The five methods against zero-shot", [row for way in ways for row in way.method_rows()]
-                ),
-                Table("DAIL against the best other method", [way.lead() for way in ways], "Gain"),
-                Table("KL divergence of length ratios from the references'", divergences, "KL"),
-            ]
+            tables += _method_tables(ways)
         if "ablation" in parts:
-            tables.append(
-                Table("Each part alone against zero-shot", [r for way in ways for r in way.ablation()])
-            )
+            rows = [row for way in ways for row in way.ablation()]
+            tables.append(Table("Each part alone against zero-shot", rows))
         if "cold-start" in parts:
-            tables.append(
-                Table("The size of the first pool", ways[0].cold_start(options.sizes), over="Pairs")
-            )
+            rows = ways[0].cold_start(options.sizes)
+            tables.append(Table("The size of the first pool", rows, over="Pairs"))
         if "transfer" in parts and ways[0].instruction:
             tables.append(dail_instructions.transfer(lab, ways[0].instruction, [ways[1].lab, *others]))
     if "prompt-language" in parts:
@@ -67,6 +56,16 @@ def run(lab: Lab, options: Options) -> list[Table]:
     if "distributions" in parts:
         tables += dail_distributions.fitted([way.lab for way in ways])
     return tables
+
+
+def _method_tables(ways: Sequence["_Direction"]) -> list[Table]:
+    ways[0].lab.notes.append("Unless online, dail is its retrieval with the first instruction.")
+    divergences = [way.named(row) for way in ways for row in dail_distributions.divergences(way.methods)]
+    return [
+        Table("The five methods against zero-shot", [row for way in ways for row in way.method_rows()]),
+        Table("DAIL against the best other method", [way.lead() for way in ways], "Gain"),
+        Table("KL divergence of length ratios from the references'", divergences, "KL"),
+    ]
 
 
 class _Direction:
@@ -137,16 +136,15 @@ class _Direction:
         return self.lab.run(self.named({"Method": method}), self._recipe(method))
 
     def _online(self) -> Trial:
-        lab, fresh = self.lab, {}
-        whole = lab.project.workspace.knowledge(lab.reverse)
+        lab = self.lab
+        fresh: dict[str, Any] = {}
 
         def learn() -> dict[str, Any] | None:
-            leaks = whole.pool.pairs.keys() - lab.knowledge.pool.pairs.keys()
-            run = online_run(lab.project, leaks, Method.DAIL, lab.reverse, lab.sources)
+            run = online_run(lab.project, lab.knowledge, Method.DAIL, lab.sources)
             note = f"filed {run.bad_cases:,} bad cases and adopted {len(run.instructions):,} instructions"
             fresh.update(outputs=run.outputs, tokens=run.usage.tokens, unanswered=run.unanswered, note=note)
             return None if run.unanswered else fresh
 
-        found = lab.kept(("online", recipe_for(whole, Method.DAIL)), learn) or fresh
+        found = lab.kept(("online", recipe_for(lab.knowledge, Method.DAIL)), learn) or fresh
         lab.notes.append(f"Online, into {lab.languages.target.name}, dail {found.pop('note')}.")
         return lab.scored(self.named({"Method": _ONLINE}), **found)

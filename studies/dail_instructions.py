@@ -49,7 +49,9 @@ def rewritten(lab: Lab, trial: Trial) -> str:
 
     count, instruction = lab.kept(("rewritten", trial.outputs), write)
     outcome = (
-        f"the instruction became: {instruction}" if instruction else "no new instruction could be tested."
+        f"the instruction became: {' '.join(instruction.split())}"
+        if instruction
+        else "no new instruction could be tested."
     )
     lab.notes.append(f"Into {lab.languages.target.name}, zero-shot had {count:,} bad cases, and {outcome}")
     return str(instruction)

@@ -19,7 +19,6 @@ from .trials import Trial, measured
 
 Ratio = Annotated[float, Field(gt=0, le=1)]
 _CLEAN_INPUT = "clean"
-_ALL = "all"
 
 
 class Options(StudyOptions):
@@ -35,7 +34,7 @@ class Options(StudyOptions):
 
 
 def run(lab: Lab, options: Options) -> list[Table]:
-    lab.draw(max(options.shots))
+    lab.draw(max(options.shots))  # Refuses a pool that cannot fill the shots.
     # First, so that a faulty file of labels is refused before any translation is paid for.
     labelled = "natural" in options.parts and labelled_sample(
         lab, options.labelled_pairs, options.labels, options.rules_only
@@ -65,13 +64,12 @@ class _Grid:
     def samplings(self) -> Table:
         rows: list[Row] = []
         for kind in self._inputs:
-            rows.append({"Input": kind or _CLEAN_INPUT, "Sampling": "zero-shot", "Shots": 0})
-            rows[-1] |= measured(*[self._trial(kind, Sampling.CLEAN, 0)] * 2)
+            zero_shot = self._trial(kind, Sampling.CLEAN, 0)
+            rows.append(_setting(kind, "zero-shot", 0) | measured(zero_shot, zero_shot))
             for shots in self._options.shots:
                 clean = self._trial(kind, Sampling.CLEAN, shots)
                 rows += [
-                    {"Input": kind or _CLEAN_INPUT, "Sampling": sampling, "Shots": shots}
-                    | measured(self._trial(kind, sampling, shots), clean)
+                    _setting(kind, sampling, shots) | measured(self._trial(kind, sampling, shots), clean)
                     for sampling in _samplings_for([kind])
                 ]
         return Table("Synthetic noise: each sampling against CLEAN with as many shots", rows)
@@ -92,7 +90,7 @@ class _Grid:
     def sweep(self) -> Table:
         options, rows = self._options, []
         groups: dict[str | int, Sequence[int]] = {shots: [shots] for shots in options.shots}
-        for name, shots in (groups | {_ALL: options.shots} if len(groups) > 1 else groups).items():
+        for name, shots in (groups | {"all": options.shots} if len(groups) > 1 else groups).items():
             clean = self._pooled(options.kinds, Sampling.CLEAN, shots)
             for ratio in sorted(options.ratios):
                 scores = measured(self._pooled(options.kinds, Sampling.MIXED, shots, ratio), clean)
@@ -105,11 +103,12 @@ class _Grid:
         rows: list[Row] = []
         for kind, sources in self._inputs.items():
             found = Counter(map(self._noise.detector.kind_of, sources))
-            rows.append(
-                {"Input": kind or _CLEAN_INPUT, "Looks noisy, %": 100 * (1 - found[None] / len(sources))}
-                | {f"As {each}": found[each] for each in SyntheticNoise}
-                | {"Sentences": len(sources)}
-            )
+            row: Row = {
+                "Input": kind or _CLEAN_INPUT,
+                "Looks noisy, %": 100 - 100 * found[None] / len(sources),
+            }
+            row |= {f"As {each}": found[each] for each in SyntheticNoise}
+            rows.append(row | {"Sentences": len(sources)})
         self._lab.notes.append(
             "As in the paper, the study tells each sampling the input's true kind of noise."
             " In a project, only input that looks noisy gets noisy demonstrations."
@@ -126,12 +125,7 @@ class _Grid:
             kinds = [kind or SyntheticNoise.MIXED] * len(sources)
             chosen = [pairs[len(pairs) - shots :] for pairs in self._nearest[kind]]
             shown = self._noise.demonstrations(chosen, kinds, recipe, lab.seed)
-            setting: Row = {
-                "Input": kind or _CLEAN_INPUT,
-                "Sampling": sampling,
-                "Shots": shots,
-                "Ratio": ratio,
-            }
+            setting = _setting(kind, sampling, shots) | {"Ratio": ratio}
             self._trials[key] = lab.run(setting, recipe, shown, sources=sources)
         return self._trials[key]
 
@@ -151,6 +145,10 @@ class _Grid:
             for metric, score in trials[0].scores.items()
         }
         return replace(trials[0], scores=scores)
+
+
+def _setting(kind: SyntheticNoise | None, sampling: str, shots: int) -> Row:
+    return {"Input": kind or _CLEAN_INPUT, "Sampling": sampling, "Shots": shots}
 
 
 def _samplings_for(kinds: Sequence[SyntheticNoise | None]) -> list[Sampling]:

@@ -4,13 +4,13 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import cycle, islice
 
 from ...core.noise import NaturalNoise, Sampling, SyntheticNoise
 from ...core.pairs import Pair
 from ...core.recipes import Recipe
 from ...core.segments import fingerprint
-from ...stores.pool import Pool, TrustedPairs
+from ...stores.pool import Pool
+from ...stores.trusted_pairs import TrustedPairs
 from .detector import NoiseDetector
 from .rules import kinds_by_rule
 from .synthetic import Embed, Noiser
@@ -107,6 +107,5 @@ def _kinds_to_show(
         return [kind] * len(pairs)
     # In turn, back from the most relevant, so that even a single demonstration is noisy.
     dice = random.Random(fingerprint(seed, pairs[-1].source))
-    return list(islice(cycle([*dice.sample(list(SyntheticNoise), len(SyntheticNoise)), None]), len(pairs)))[
-        ::-1
-    ]
+    turns = [*dice.sample(list(SyntheticNoise), len(SyntheticNoise)), None]
+    return [turns[place % len(turns)] for place in reversed(range(len(pairs)))]
