@@ -14,7 +14,7 @@ import faults_privacy
 import faults_sharing
 from tables import print_table
 
-from everglot.cli.demo import SAMPLE
+from everglot import friulian_sample
 
 RESULTS = Path(__file__).parent / "results" / "faults"
 PARTS = {"calls": faults_calls, "kills": faults_kills, "sharing": faults_sharing, "privacy": faults_privacy}
@@ -25,10 +25,9 @@ def run(name):
     path = RESULTS / f"{name}.json"
     if path.exists():
         return json.loads(path.read_text())
-    pool = [tuple(reversed(row.split("\t"))) for row in SAMPLE.read_text(encoding="utf-8").splitlines()[1:]]
     with TemporaryDirectory() as scratch:
         (folder := Path(scratch, name)).mkdir()
-        done, faults = PARTS[name].measure(folder, pool)
+        done, faults = PARTS[name].measure(folder, friulian_sample())
     if not any(faults.values()):
         path.write_text(json.dumps([done, faults]))
     return done, faults

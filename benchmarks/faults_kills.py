@@ -1,9 +1,10 @@
 """Commands killed at random moments and run again: is anything lost, doubled or paid for twice?"""
 
 import random
+import signal
 import time
 from collections import Counter
-from itertools import count, cycle
+from itertools import count
 
 from faults_calls import numbered, write_lines
 from faults_processes import exit_status, start_command
@@ -14,6 +15,7 @@ from everglot.stores.pair_table import Mark
 
 KILLS = 50
 CONCURRENCY = 4
+PATIENCE = 600
 SIZES = {"add": 40, "translate": 60, "bootstrap": 40, "improve": 0}
 
 
@@ -28,35 +30,27 @@ def measure(folder, pool):
             project.add_pairs(pool[60:200])
         acknowledged = set(pool[60:200])
         exit_status(start_command(folder / "log", "status", "-p", folder / "project"))
-        for command in cycle(SIZES):
-            if kills.total() == KILLS:
-                break
+        while kills.total() < KILLS:
+            command = list(SIZES)[kills.total() % len(SIZES)]
             rows = numbered(pool[:60], [next(numbers) for _ in range(SIZES[command])])
             server.references |= dict(rows)
             server.chats.clear()
-            arguments = [
-                folder / "log",
-                command,
-                *_arguments(command, rows, folder),
-                "-p",
-                folder / "project",
-            ]
-            # The first run of each command only shows how long it takes.
-            for is_victim in (True, False)[command not in durations :]:
-                started, process = time.monotonic(), start_command(*arguments)
-                status = exit_status(process, dice.uniform(0, durations[command]) if is_victim else 600)
-                if status == 0:
-                    acknowledged |= set(rows) if command == "add" else set()
-                    durations[command] = max(time.monotonic() - started, 0.8 * durations.get(command, 0))
-                kills[command] += status == -9 and is_victim
-                faults["Commands that failed"] += status != 0 and not (status == -9 and is_victim)
-                faults.update(_inspected(folder, acknowledged, command, rows, is_done=status == 0))
-                if status == 0:
-                    break
-            prompts = Counter(repr(chat.messages) for chat in server.chats)
-            faults["Calls paid again, beyond those in flight"] += max(
-                prompts.total() - len(prompts) - CONCURRENCY, 0
-            )
+            arguments = [command, *_arguments(command, rows, folder), "-p", folder / "project"]
+            # A run that ends before its moment comes shows how long the command takes.
+            moment = dice.uniform(0, durations[command]) if command in durations else PATIENCE
+            started = time.monotonic()
+            status = exit_status(start_command(folder / "log", *arguments), moment)
+            if status == -signal.SIGKILL and command in durations:
+                kills[command] += 1
+                faults.update(_inspected(folder, acknowledged, command, rows, is_done=False))
+                status = exit_status(start_command(folder / "log", *arguments), PATIENCE)
+            else:
+                durations[command] = time.monotonic() - started
+            acknowledged |= set(rows) if command == "add" else set()
+            faults["Commands that failed"] += status != 0
+            faults.update(_inspected(folder, acknowledged, command, rows, is_done=True))
+            repeated = len(server.chats) - len({repr(chat.messages) for chat in server.chats})
+            faults["Calls paid again, beyond those in flight"] += max(repeated - CONCURRENCY, 0)
     return {f"Kills of {name}": number for name, number in kills.items()}, dict(faults)
 
 

@@ -158,6 +158,18 @@ def test_many_segments_that_always_fail_are_not_taken_for_an_outage(server):
     assert [bool(reply.error) for reply in replies] == [True] * 10 + [False] * 5
 
 
+def test_segments_that_the_server_refuses_never_end_the_run(server, monkeypatch):
+    monkeypatch.setattr("everglot.models.remote.model._MOST_UNANSWERED", 4)
+    server.answer = lambda chat: failure(400)
+    assert all("refused the request" in reply.error for reply in connect(server).complete(numbers(8)))
+
+
+def test_a_wrong_key_is_not_taken_for_a_server_that_cannot_score(server):
+    server.reply = lambda *_: failure(401)
+    with pytest.raises(ModelError, match="refused the key"):
+        assert connect(server).can_score
+
+
 def test_replicas_share_the_work_and_score_text(server):
     with MockServer([]) as second:
         model = connect(server, second)

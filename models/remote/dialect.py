@@ -19,6 +19,7 @@ _OLLAMA_CONTEXTS = (8192, 16384, 32768)
 _OPTIONAL = re.compile(r"\b(?:temperature|seed|stop|max_tokens|max_completion_tokens|chat_template_kwargs)\b")
 _SYSTEM = "system"
 _BROKEN_OFF = ("abort", "error", "network_error")
+_THOUGHT_LIKE = re.compile(r"<(think|thinking)>.*</\1>", re.DOTALL)
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 
 # Servers of open models read these in a message as the tokens that open and end turns.
@@ -111,14 +112,11 @@ class Dialect:
         cut_off = choice.finish_reason == "length"
         text, thoughts = (choice.text, "") if request.completion else _parts(choice.message)
         self.thinks |= cut_off and bool(thoughts or text.lstrip().startswith("<think>"))
-        prompt = "".join(message.content for message in request.messages)
         # LiteLLM takes a leading block for thoughts, though it may be the translation of one.
-        if thoughts and (
-            tag := re.search("<(think|thinking)>.*</\\1>", request.messages[-1].content, re.DOTALL)
-        ):
-            text = f"<{tag[1]}>{thoughts}</{tag[1]}>{text}"
-        if _JOINER not in prompt:
-            text = text.replace(_JOINER, "")
+        block = thoughts and _THOUGHT_LIKE.search(request.messages[-1].content)
+        if block and len(thoughts) < 2 * len(block[0]):
+            text = f"<{block[1]}>{thoughts}</{block[1]}>{text}"
+        text = re.sub(rf"(?<=[<\[]){_JOINER}", "", text)
         # JSON can spell half of a surrogate pair, which cannot be stored.
         return Reply(text.encode(errors="replace").decode(), usage, cut_off)
 

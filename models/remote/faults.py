@@ -60,6 +60,10 @@ class Fault(Exception):
         return self.kind not in (Kind.OVERFLOW, Kind.REFUSED)
 
 
+class WrongKeyError(ModelError):
+    """Unlike a 403, which may be for one route only."""
+
+
 def overflow(name: str, detail: str = "") -> Fault:
     return Fault(Kind.OVERFLOW, f"The prompt does not fit the context of {name!r}.", detail)
 
@@ -81,7 +85,8 @@ def explained(name: str, error: Exception) -> Fault | ModelError:
             f"The quota for {name!r} is spent (HTTP {status}); the next run goes on from here."
         )
     if status in (401, 403):
-        return ModelError(f"{name!r} refused the key in the environment (HTTP {status}).")
+        refusal = WrongKeyError if status == 401 else ModelError
+        return refusal(f"{name!r} refused the key in the environment (HTTP {status}).")
     if status == 404:
         return ModelError(f"The server does not know the model {name!r} (HTTP 404).")
     if isinstance(error, ImportError):

@@ -17,7 +17,7 @@ from .caller import Caller, Outage
 from .catalogue import VLLM, count_tokens, profile_of, prompt_tokens
 from .connection import Connection
 from .dialect import Dialect, defused, refusable
-from .faults import Fault, Kind, overflow
+from .faults import Fault, Kind, WrongKeyError, overflow
 from .window import run_each
 
 T = TypeVar("T")
@@ -45,7 +45,8 @@ class RemoteModel:
 
         def deliver(position: int, reply: Reply) -> None:
             replies[position] = reply
-            self._unanswered = self._unanswered + (not reply.overflow) if reply.error else 0
+            if not reply.error:
+                self._unanswered = 0
             if on_reply:
                 on_reply(position, reply)
 
@@ -53,11 +54,12 @@ class RemoteModel:
             run_each(lambda i: self._answer(requests[i]), len(requests), self._options.concurrency, deliver)
         except Outage as outage:
             for position in sorted(set(range(len(requests))) - set(replies)):
+                self._unanswered += 1
                 deliver(position, Reply(error=str(outage)))
-        if self._unanswered >= _MOST_UNANSWERED:
+        errors = [reply.error for reply in replies.values() if reply.error]
+        if errors and self._unanswered >= _MOST_UNANSWERED:
             self._unanswered = 0
-            cause = next(each.error for each in reversed(replies.values()) if each.error)
-            raise ModelUnavailableError(f"{cause.rstrip('.')}; the next run goes on from here.")
+            raise ModelUnavailableError(f"{errors[-1].rstrip('.')}; the next run goes on from here.")
         return [replies[position] for position in range(len(requests))]
 
     def most_usage(self, request: Request) -> Usage:
@@ -90,6 +92,7 @@ class RemoteModel:
                 room = None
                 reply = await self._ask(request, room)
         except Fault as fault:
+            self._unanswered += fault.may_pass
             return Reply(error=str(fault), overflow=fault.kind is Kind.OVERFLOW)
         # Some servers end a reply at the end of their context, long before its limit, and say no more.
         used = reply.usage
@@ -128,7 +131,7 @@ class RemoteModel:
             try:
                 await self._score(["A short probe."], _PROBE_RETRIES)
                 return True
-            except ModelUnavailableError:
+            except (ModelUnavailableError, WrongKeyError):
                 raise
             except ModelError:
                 break
