@@ -7,6 +7,7 @@ import regex
 from ..agents.instruction_writer import InstructionWriter
 from ..core.errors import ModelUnavailableError
 from ..core.languages import LanguagePair
+from ..core.near_copies import near_copies
 from ..core.recipes import Method
 from ..core.translations import BadCase
 from ..prompts import PastInstruction, first_instruction
@@ -81,7 +82,7 @@ def prompt_language(labs: Sequence[Lab], native: str | None) -> list[Table]:
     english, name = first_instruction(lab.languages), lab.languages.target.name
     if not native and lab.languages.source.code == _ENGLISH:
         native = lab.kept("translated instruction", lambda: _translated(lab, english))
-        lab.notes.append(f"The {name} instruction is model-written: {native}")
+        lab.notes.extend([f"The {name} instruction is model-written: {native}"] if native else [])
     if not native:
         lab.notes.append(f"The prompt's language was not tested: give an `instruction` in {name}.")
         return []
@@ -94,8 +95,9 @@ def prompt_language(labs: Sequence[Lab], native: str | None) -> list[Table]:
 
 
 def _translated(lab: Lab, text: str) -> str | None:
-    """By the teacher, if there is one."""
+    """By the teacher, if there is one. None if it fails, or only copies the text."""
     knowledge, settings = lab.knowledge, lab.project.settings
     model = knowledge.workspace.roles.named(settings.teacher or settings.model)
     pipeline = Pipeline(knowledge, starting_recipe(knowledge, Method.DAIL), judged=False, model=model)
-    return pipeline.run([text])[0].target or None
+    target = pipeline.run([text])[0].target
+    return target if target and not any(near_copies([target], [text])) else None

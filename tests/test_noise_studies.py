@@ -98,6 +98,12 @@ def test_the_dail_study(make_project, server, pool, unseen, tmp_path):
     assert project.status() == before
 
 
+def test_a_copied_instruction_is_not_taken_for_a_translated_one(make_project, pool):
+    found = study(make_project(pool[:20]), "dail", sentences=2, parts="prompt-language")
+    assert not found.tables
+    assert "give an `instruction` in Friulian" in found.notes[0]
+
+
 @pytest.mark.parametrize(
     ("name", "options"), [("noise", {"labels": "none.tsv"}), ("dail", {"others": "none"})]
 )
