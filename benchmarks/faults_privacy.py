@@ -24,7 +24,10 @@ MODELS = (
     "gemini/gemini-2.5-flash",
     "ollama_chat/llama-2-mock",
 )
-_ADDRESS = re.compile(r'(connect|sendto|getsockname)\(.*?port=htons\((\d+)\).*?"([\da-f.:]+)"')
+_LISTENING = ("bind", "getsockname")
+_ADDRESS = re.compile(
+    r'(connect|sendto|bind|getsockname)(?:\(| resumed>).*?port=htons\((\d+)\).*?"([\da-f.:]+)"'
+)
 
 
 def measure(folder, pool):
@@ -33,7 +36,7 @@ def measure(folder, pool):
     write_lines(folder / "in.txt", (source for source, _ in rows))
     environment = os.environ | {f"{name}_API_KEY": KEY for name in KEY_NAMES}
     environment |= {"PREFECT_HOME": str(folder / "prefect"), "TMPDIR": str(folder)}
-    strace = ["strace", "-f", "--seccomp-bpf", "-o", trace, "-e", "trace=connect,sendto,getsockname"]
+    strace = ["strace", "-f", "--seccomp-bpf", "-o", trace, "-e", "trace=connect,sendto,bind,getsockname"]
     with MockProviders(pool) as server, (folder / "log").open("w") as log:
         # Servers do quote keys back.
         server.answer = lambda chat: (
@@ -44,8 +47,8 @@ def measure(folder, pool):
     files = [path for path in folder.rglob("*") if path.is_file()]
     calls = _ADDRESS.findall(trace.read_text())
     # Prefect's temporary server is one of the traced processes, which tell their own ports.
-    own_ports = {port for call, port, _ in calls if call == "getsockname"} | {str(server.server_port)}
-    reached = [(host, port) for call, port, host in calls if call != "getsockname"]
+    own_ports = {port for call, port, _ in calls if call in _LISTENING} | {str(server.server_port)}
+    reached = [(host, port) for call, port, host in calls if call not in _LISTENING]
     strangers = {
         (host, port) for host, port in reached if host not in ("127.0.0.1", "::1") or port not in own_ports
     }

@@ -33,7 +33,7 @@ class Roles:
             settings.context_tokens,
             settings.requests_per_minute,
             settings.tokens_per_minute,
-            price and (price.input, price.output),
+            (price.input, price.output) if price else None,
         )
 
     def addresses(self, name: str) -> tuple[str, ...]:
