@@ -2,9 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+MODEL ?= Qwen/Qwen3-8B
+PORT ?= 8000
 FOLDERS := cli flows studies sdk agents stores models prompts formats core
 
-.PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies
+.PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies serve-vllm
 
 demo: setup
 	$(BIN)/everglot demo
@@ -39,6 +41,18 @@ bench-faults: setup
 
 bench-studies: setup
 	$(BIN)/python benchmarks/studies.py
+
+# Scoring needs memory beyond the cache, in step with the tokens of a batch. VLLM_FLAGS adds or overrides flags.
+serve-vllm: .venv-vllm/ready
+	VLLM_NO_USAGE_STATS=1 DO_NOT_TRACK=1 VLLM_HOST_IP=127.0.0.1 PATH="$(CURDIR)/.venv-vllm/bin:$$PATH" \
+		vllm serve $(MODEL) --host 127.0.0.1 --port $(PORT) --max-model-len 8192 --enable-prefix-caching \
+		--gpu-memory-utilization 0.85 --max-num-batched-tokens 4096 --generation-config vllm \
+		--disable-uvicorn-access-log $(VLLM_FLAGS)
+
+.venv-vllm/ready: requirements-vllm.txt
+	$(PYTHON) -m venv .venv-vllm
+	.venv-vllm/bin/python -m pip install --quiet --requirement requirements-vllm.txt
+	@touch $@
 
 # A strict editable install links each file, so it is repeated when a folder gains or loses one.
 setup: $(VENV)/dependencies

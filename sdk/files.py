@@ -123,7 +123,7 @@ def open_file(
     named, languages = Method.named(method), workspace.languages.turned(reverse)
     document = open_document(path, languages, paragraphs, drafts)
     knowledge = workspace.knowledge(reverse)
-    recipe = recipe_for(knowledge, named, drafts is not None)
+    recipe = recipe_for(knowledge, named, drafts is not None, probes=False)
 
     def is_known(text: str, context: str) -> bool:
         return recipe.reuse and knowledge.remembered(Segment(text, context=context)) is not None

@@ -1,5 +1,7 @@
 """Waking a method's optimizer."""
 
+from itertools import takewhile
+
 from filelock import FileLock, Timeout
 
 from ..core.errors import BudgetError, InputError, ModelUnavailableError
@@ -10,14 +12,20 @@ from .workspace import Workspace
 
 LEARNERS = (Method.BEST, Method.DAIL)
 _GROWTH = 1.25
+_ROUNDS_BEFORE_SLOWING = 3
+_MOST_DOUBLINGS = 6
 
 
 def is_due(workspace: Workspace, method: Method, reverse: bool) -> bool:
     history, track = workspace.record.history, workspace.track(method, reverse)
-    if history.unused_bad_case_count(track) >= workspace.settings.bad_cases_to_improve:
+    past = history.proposals(track) if method is Method.BEST else []
+    # A recipe that keeps winning is challenged ever less often, so that a long run stays cheap.
+    fruitless = len(list(takewhile(lambda each: not each.version, reversed(past))))
+    patience = 2 ** min(max(fruitless - _ROUNDS_BEFORE_SLOWING + 1, 0), _MOST_DOUBLINGS)
+    if history.unused_bad_case_count(track) >= patience * workspace.settings.bad_cases_to_improve:
         return method in LEARNERS
     # What won with a small pool may lose with a larger one, and the bare draft has no bad cases to say so.
-    sizes = [size for each in history.proposals(track) if (size := each.evidence.get("trusted_pairs"))]
+    sizes = [size for each in past if (size := each.evidence.get("trusted_pairs"))]
     trusted = sum(count for origin, count in workspace.record.pairs.counts().items() if origin.trusted)
     return bool(sizes) and trusted >= _GROWTH * sizes[-1]
 

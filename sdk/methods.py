@@ -25,11 +25,16 @@ _PROBES = 8
 _SPEAKERS_RISE = 1.0
 
 
-def recipe_for(knowledge: Knowledge, method: Method, has_drafts: bool = False) -> Recipe:
-    """The method's recipe as it now stands. `has_drafts` says that the caller brings its own."""
+def recipe_for(
+    knowledge: Knowledge, method: Method, has_drafts: bool = False, *, probes: bool = True
+) -> Recipe:
+    """The method's recipe as it now stands. `has_drafts` says that the caller brings its own.
+
+    Without `probes` no model is run, and the anchor, which is no part of a prompt, may be too loose.
+    """
     workspace = knowledge.workspace
     adopted = workspace.record.history.current(workspace.track(method, knowledge.reverse))
-    recipe = adopted.recipe if adopted else starting_recipe(knowledge, method)
+    recipe = adopted.recipe if adopted else starting_recipe(knowledge, method, probes)
     if method is not Method.BEST:
         return recipe
     recipe = pinned(knowledge, recipe)
@@ -57,7 +62,7 @@ def roll_back(knowledge: Knowledge, method: Method, version: int | None) -> Reci
     return recipe
 
 
-def starting_recipe(knowledge: Knowledge, method: Method) -> Recipe:
+def starting_recipe(knowledge: Knowledge, method: Method, probes: bool = True) -> Recipe:
     plain = Recipe(first_instruction(knowledge.languages))
     match method:
         case Method.ZERO_SHOT:
@@ -73,10 +78,10 @@ def starting_recipe(knowledge: Knowledge, method: Method) -> Recipe:
         case Method.DRAFT:
             return replace(plain, calls_model=False, evidence=True, reuse=True, uses_glossary=True)
         case Method.BEST:
-            return _first_best(knowledge, replace(plain, evidence=True, repair=True, reuse=True))
+            return _first_best(knowledge, replace(plain, evidence=True, repair=True, reuse=True), probes)
 
 
-def _first_best(knowledge: Knowledge, guarded: Recipe) -> Recipe:
+def _first_best(knowledge: Knowledge, guarded: Recipe, probes: bool) -> Recipe:
     """Drafts are known to help small embedded models. They might mislead a large one, which must ask."""
     settings = knowledge.workspace.settings
     can_draft = settings.draft_model or len(knowledge.pool.trusted.pairs) >= _PAIRS_TO_START_DRAFTING
@@ -86,7 +91,8 @@ def _first_best(knowledge: Knowledge, guarded: Recipe) -> Recipe:
         return replace(guarded, shots=PAPER_SHOTS, retrieval=Retrieval.MIXED, aid=aid)
     aid, anchor = (Aid.DRAFT_ONLY, _TINY_ANCHOR) if size < _TINY else (Aid.DRAFT, _SMALL_ANCHOR)
     drafting = replace(guarded, shots=_DRAFT_SHOTS, retrieval=Retrieval.FIXED, aid=aid, anchor=anchor)
-    return drafting if _knows_target(knowledge) else replace(drafting, anchor=_TIGHT_ANCHOR, latitude=0.5)
+    is_lost = probes and not _knows_target(knowledge)
+    return replace(drafting, anchor=_TIGHT_ANCHOR, latitude=0.5) if is_lost else drafting
 
 
 def _knows_target(knowledge: Knowledge) -> bool:

@@ -23,7 +23,7 @@ _PAPER_BATCH = 25
 class TranslationRun:
     """Use it in a `with` block that also delivers the results.
 
-    If the block does not end well, or a model gave no reply, a later run of the same segments pays only for
+    If the block does not end well, or a segment failed, a later run of the same segments pays only for
     what is missing.
     """
 
@@ -118,7 +118,7 @@ class TranslationRun:
                     record.runs.charge(run, each.usage)
             if self._learn:
                 self.filed += learn(self._workspace, translations.values())
-        self._is_incomplete |= any(each.unanswered for each in translations.values())
+        self._is_incomplete |= any(each.error for each in translations.values())
 
     @property
     def _is_paper(self) -> bool:

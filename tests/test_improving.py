@@ -166,6 +166,17 @@ def test_style_notes_outlive_a_new_instruction(make_project, server, pool):
     assert "Use British spelling." in server.chats[-1].system
 
 
+def test_fruitless_rounds_fall_due_ever_less_often(make_project, server, pool):
+    project = make_project(
+        pool, search="instruction", bad_cases_to_improve=1, recipe={"instruction": "Go.", **LEXICAL}
+    )
+    rounds = []
+    for number in range(1, 10):
+        file_a_bad_case(project, server, f"Il gjat al duar {number} oris.")
+        rounds += [number] * bool(project.improve_if_due())
+    assert rounds == [1, 2, 3, 5, 9]
+
+
 def test_too_few_pairs_prove_nothing(make_project, server, pool):
     assert "there are 50; nothing changed" in make_project(pool[:50]).improve().summary
     assert server.chats == []
