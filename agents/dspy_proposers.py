@@ -13,7 +13,7 @@ from dspy.teleprompt.gepa.instruction_proposal import InstructionProposer
 from dspy.utils.exceptions import AdapterParseError
 
 from ..core.chat import Reply, Request
-from ..core.errors import EverglotError, ModelUnavailableError
+from ..core.errors import ModelUnavailableError
 from ..core.metrics import chrf
 from ..core.pairs import Pair
 from ..models import Completer
@@ -31,7 +31,7 @@ class Gathering:
 
     def __init__(self, model: Completer) -> None:
         self.name = model.name
-        self.failure: EverglotError | None = None
+        self.failure: Exception | None = None
         self._model = model
         self._waiting: list[tuple[Request, Future[Reply]]] = []
         self._turn = threading.Lock()
@@ -52,7 +52,7 @@ class Gathering:
                 if reply.error and not reply.overflow:
                     raise ModelUnavailableError(reply.error)
                 future.set_result(reply)
-        except EverglotError as error:
+        except Exception as error:
             self.failure = error
 
 

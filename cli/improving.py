@@ -37,6 +37,8 @@ def history(
 ) -> None:
     """Show the recipes that were adopted, each with its diff, bad cases, evidence and cost."""
     proposals = Project(project).history(method, reverse=reverse)
+    if not as_json:
+        print("Version 1 is the starting recipe.\n")
     for proposal in proposals:
         if as_json:
             print(json_line(asdict(proposal) | {"changes": proposal.changes}))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..core.phrasing import spending
+from ..core.phrasing import printable, spending
 from ..sdk.project import Project
 from ..sdk.settings import DEFAULT_MODEL
 from ..studies import report as reporting
@@ -33,8 +33,9 @@ def status(project: Folder = HERE, reverse: Reverse = False, as_json: AsJson = F
         return
     print(f"{found.source} to {found.target} with {found.model}")
     print("Pairs:", ", ".join(f"{count:,} {origin}" for origin, count in found.pairs.items()))
+    print(f"Terms: {found.terms:,}")
     print(f"Bad cases: {found.bad_cases:,}")
-    print(f"Recipe {found.recipe.version}: {found.recipe.instruction}")
+    print(f"Recipe {found.recipe.version}: {printable(found.recipe.instruction)}\n    {found.recipe.grounds}")
     print(f"Used: {spending(found.usage)}")
 
 

@@ -133,7 +133,7 @@ def _numbered_like(originals: Sequence[Code[Element]], parts: Sequence[str | Cod
         for code, key in zip(waiting, ours, strict=True):
             code.token = tokens.get(key, "")
             unused.pop(code.token, None)
-    openings = {}
+    openings: dict[object, str] = {}
     for code in codes:
         if code.role == CLOSES:
             code.token = openings[code.pair].replace("<", "</")

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 class RecipeStatus:
     version: int
     instruction: str
+    grounds: str
+    """How it came to be the recipe."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,7 @@ class Status:
     target: str
     model: str
     pairs: dict[Origin, int]
+    terms: int
     bad_cases: int
     recipe: RecipeStatus
     """`best`'s."""
@@ -368,9 +371,12 @@ class Project:
             languages.target.code,
             settings.model,
             record.pairs.counts(),
+            record.glossary.count(),
             record.history.bad_case_count(),
             RecipeStatus(
-                (adopted and adopted.version) or FIRST_VERSION, settings.recipe.instruction or instruction
+                (adopted and adopted.version) or FIRST_VERSION,
+                settings.recipe.instruction or instruction,
+                adopted.grounds if adopted else "The starting recipe.",
             ),
             record.runs.usage(),
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..core.budget import Budget
 from ..core.chat import Reply, Request, Usage
@@ -21,7 +22,7 @@ class Account:
     """The run that calls are charged to. Its row is made with the first thing worth recording."""
 
     def __init__(self, record: Record, kind: str, track: Track) -> None:
-        self._start = lambda: record.runs.start(kind, track)
+        self._start = partial(record.runs.start, kind, track)
         self._run: int | None = None
         self._lock = threading.Lock()
 

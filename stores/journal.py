@@ -1,7 +1,7 @@
 """Work that is paid for but not yet delivered. It is what lets an interrupted command resume."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from .database import Database
 
 T = TypeVar("T")
 _KEPT_FOR = "-30 days"
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _AMONG = "job = ? AND item IN (SELECT value FROM json_each(?))"
 
 
@@ -46,8 +47,3 @@ class Journal:
         self._database.rows(
             "DELETE FROM undelivered WHERE job = ? OR created < datetime('now', ?)", job, _KEPT_FOR
         )
-
-
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)

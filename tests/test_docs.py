@@ -30,7 +30,10 @@ def test_the_sdk_page_runs(server, pool, unseen, write, tmp_path, monkeypatch, c
 def test_the_settings_page_is_valid_and_complete():
     (example,) = blocks("settings.md", "toml")
     assert Settings.of(tomllib.loads(example)).recipe.shots == 20
-    text = "".join((DOCS / page).read_text(encoding="utf-8") for page in ("settings.md", "models.md", "prompting.md", "noise.md"))
+    text = "".join(
+        (DOCS / page).read_text(encoding="utf-8")
+        for page in ("settings.md", "models.md", "prompting.md", "noise.md")
+    )
     assert [
         name
         for name in (*Settings.model_fields, *RecipeSettings.model_fields)
@@ -49,4 +52,6 @@ def test_every_link_between_the_pages_leads_somewhere():
         for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8"))
     ]
     assert len(links) > 50
-    assert [(file, anchor) for file, anchor in links if not file.exists() or anchor not in anchors(file)] == []
+    assert [
+        (file, anchor) for file, anchor in links if not file.exists() or anchor not in anchors(file)
+    ] == []

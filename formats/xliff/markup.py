@@ -84,7 +84,8 @@ class Markup(Original):
         )
 
     def _spans(self) -> list[Span]:
-        spans, opened = [], []
+        spans: list[Span] = []
+        opened: list[Span] = []
         for tag in _MARKUP.finditer(self.text):
             if tag["closes"]:
                 span = opened.pop()
