@@ -35,11 +35,9 @@ def divergences(trials: Mapping[str, Trial]) -> list[Row]:
             for texts in (trial.references, trial.outputs)
         )
         moments = np.column_stack([np.ones(len(found)), wanted, wanted**2, found, found**2])
-        rows.append(
-            {"Method": name, "KL": _Divergence(*astuple(estimate([Score(moments, _divergence, "")])))}
-            | {"Mean": f"{found.mean():.2f} ± {found.std():.2f}"}
-            | {"References": f"{wanted.mean():.2f} ± {wanted.std():.2f}"}
-        )
+        divergence = _Divergence(*astuple(estimate([Score(moments, _divergence, "")])))
+        ours, theirs = (f"{ratios.mean():.2f} ± {ratios.std():.2f}" for ratios in (found, wanted))
+        rows.append({"Method": name, "KL": divergence, "Mean": ours, "References": theirs})
     return rows
 
 

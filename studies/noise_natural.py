@@ -91,17 +91,14 @@ def _rows(
 
 def _label_counts(sample: LabelledSample) -> Table:
     everything = [*sample.tests, *sample.pairs.values()]
-    rows: list[Row] = [
-        {
-            "Noise": kind,
+    rows: list[Row] = []
+    for kind in NaturalNoise:
+        counts = {
             "Test sentences": sum(kind in test.kinds for test in sample.tests),
             "Pairs": len(sample.ids_with([kind])),
         }
-        | {
-            heading: sum(each.kinds.get(kind) is by for each in everything)
-            for by, heading in _HEADINGS.items()
-        }
-        for kind in NaturalNoise
-    ]
+        for by, heading in _HEADINGS.items():
+            counts[heading] = sum(each.kinds.get(kind) is by for each in everything)
+        rows.append({"Noise": kind, **counts})
     title = f"Natural noise in {len(sample.tests):,} test sentences and {len(sample.pairs):,} pairs"
     return Table(title, rows, "Test sentences")
