@@ -56,14 +56,17 @@ def loop(
         if workers is None:  # Workers have keys of their own.
             opened.check(method, reverse=reverse)
     from ..flows import lifelong_flow, scale_out_flow
+    from ..flows.local_server import any_server
     from ..flows.scale_out import check_scale_out
 
     paths = opened.folder, file.resolve(), output.resolve()
-    if workers is None:
-        summary = lifelong_flow(*paths, method, reverse, paragraphs)
-    else:
+    if workers is not None:
         check_scale_out(workers)
-        summary = scale_out_flow(*paths, workers, ray_address, method, reverse, paragraphs)
+    with any_server():
+        if workers is None:
+            summary = lifelong_flow(*paths, method, reverse, paragraphs)
+        else:
+            summary = scale_out_flow(*paths, workers, ray_address, method, reverse, paragraphs)
     print(summary)
     if summary.failed:
         raise Exit(SOME_FAILED)

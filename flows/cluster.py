@@ -1,35 +1,43 @@
 """A Ray cluster: the user's, or one on this machine that nothing else can reach."""
 
 import os
+import signal
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 from unittest.mock import patch
 
 import ray
-from prefect.settings import get_current_settings
+from prefect import get_client
 from ray._private import ray_constants
 from ray._private.node import Node
 
 from ..core.errors import InputError
 
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _QUIET = {"logging_level": "ERROR", "log_to_driver": False}
 
 
 @contextmanager
 def connected(address: str | None, workers: int) -> Iterator[None]:
     """A connection that the caller has made is used, and left open."""
-    is_ours = not ray.is_initialized()
-    try:
-        if is_ours:
+    with ExitStack() as stack:
+        stack.callback(_on_sigterm, signal.getsignal(signal.SIGTERM))
+        if not ray.is_initialized():
+            stack.callback(ray.shutdown)
             _connect(address or os.environ.get("RAY_ADDRESS"), workers)
+        # Ray's own handler aborts with nothing cleaned up, and its waits pass on only an interrupt.
+        _on_sigterm(signal.default_int_handler)
         hosts = {node["NodeManagerHostname"] for node in ray.nodes() if node["Alive"]}
-        if hosts != {socket.gethostname()} and not get_current_settings().api.url:
-            raise InputError("Workers on other machines need a Prefect server; set PREFECT_API_URL to one.")
+        if hosts != {socket.gethostname()} and get_client(sync_client=True).api_url.host in _LOOPBACK:
+            raise InputError("Workers on other machines need a Prefect server; name one in PREFECT_API_URL.")
         yield
-    finally:
-        if is_ours:
-            ray.shutdown()
+
+
+def _on_sigterm(handler: Any) -> None:
+    with suppress(ValueError):  # Only the main thread can set one.
+        signal.signal(signal.SIGTERM, handler)
 
 
 def _connect(address: str | None, workers: int) -> None:

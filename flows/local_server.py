@@ -9,17 +9,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
+from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, get_current_settings, temporary_settings
 
 from ..core.errors import InputError
 
 _HOST = "127.0.0.1"
 _STARTING_SECONDS = 600
-_STOPPING_SECONDS = 15
+_STOPPING_SECONDS = 5
 
 
 @contextmanager
@@ -50,6 +51,16 @@ def local_server(home: Path, port: int = 0) -> Iterator["subprocess.Popen[bytes]
             process.communicate(timeout=_STOPPING_SECONDS)
         process.kill()
         process.wait()
+
+
+@contextmanager
+def any_server() -> Iterator[None]:
+    """The one that Prefect's settings name, or a temporary one. Prefect's own would outlive a kill."""
+    if get_current_settings().api.url:
+        yield
+        return
+    with TemporaryDirectory(prefix="everglot-prefect-") as home, local_server(Path(home)):
+        yield
 
 
 def serve(port: int) -> None:

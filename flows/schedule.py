@@ -9,16 +9,16 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import httpx
 from filelock import FileLock, Timeout
 from prefect import get_client
-from prefect._vendor.croniter import croniter
+from prefect._vendor.croniter.croniter import croniter
 from prefect.runner import Runner
 from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
 from tzlocal import get_localzone_name
 
 from ..core.errors import InputError
-from ..core.privacy import without_text
 from ..core.progress import tell
 from .inbox import inbox_flow, name_of
 from .local_server import local_server
@@ -30,7 +30,8 @@ def checked_schedule(cron: str) -> Schedule:
     """In this machine's time zone, as cron itself would read it."""
     zone = get_localzone_name() or "UTC"
     try:
-        croniter(cron).get_next()  # Prefect accepts a day that never comes.
+        # Prefect itself accepts a day that never comes.
+        croniter(cron).get_next()  # type: ignore[no-untyped-call]
         return Cron(cron, timezone=zone)
     except ValueError:
         raise InputError(f"The cron line {cron!r} names no time; '0 * * * *' is every hour.") from None
@@ -80,6 +81,11 @@ def _served(folder: Path, schedule: Schedule, parameters: dict[str, Any]) -> boo
         signal.signal(signal.SIGINT, runner.handle_sigterm)
         asyncio.run(runner.start())
     except Exception as error:
-        tell(f"Lost the Prefect server. {without_text(error)}")
+        if isinstance(error, httpx.HTTPStatusError) and error.response.is_client_error:
+            raise InputError(f"The Prefect server refused with HTTP {error.response.status_code}.") from None
+        tell(f"Lost the Prefect server ({type(error).__name__}).")
         return runner.stopping
+    finally:
+        for each in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(each, signal.default_int_handler)
     return True

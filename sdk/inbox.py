@@ -193,7 +193,7 @@ class _Run:
     def _improve(self) -> None:
         try:
             improvement = self._project.improve_if_due(method=self._method, reverse=self._reverse)
-            self._summary.improvement = improvement and improvement.summary
+            self._summary.improvement = improvement.summary if improvement else None
         except Exception as error:
             self._summary.note(error)
             self._summary.improvement = f"Not improved. {without_text(error)}"
