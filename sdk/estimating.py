@@ -58,7 +58,7 @@ class Estimate:
 
 def estimate(workspace: Workspace, segments: Sequence[Segment], method: Method, reverse: bool) -> Estimate:
     knowledge, settings = workspace.knowledge(reverse), workspace.settings
-    recipe = recipe_for(knowledge, method, any(segment.draft for segment in segments))
+    recipe = recipe_for(knowledge, method, any(segment.draft for segment in segments), probes=False)
     without_model = Pipeline(knowledge, recipe).without_model
     asked = [
         segment
