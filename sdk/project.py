@@ -2,27 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..core.budget import Budget
-from ..core.chat import Usage
 from ..core.display import Rows
 from ..core.errors import InputError
 from ..core.noise import NOISE_RATIO
-from ..core.pairs import Origin, Pair, Side
+from ..core.pairs import Side
 from ..core.proposals import Proposal
 from ..core.recipes import Method, Recipe
 from ..core.segments import Segment, as_segments, checked_segment, checked_segments
 from ..core.translations import Translation
 from ..formats.text import FilePath, read_lines
-from ..stores.history import FIRST_VERSION
 from . import improving
 from .improvement import Improvement
 from .learning import Filed, learn
 from .settings import SETTINGS_FILE, Settings
+from .status import Status, status_of
 from .workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,36 +33,7 @@ if TYPE_CHECKING:
     from .importing import Added
     from .memory import Memory
     from .review import Review
-
-
-@dataclass(frozen=True, slots=True)
-class RecipeStatus:
-    version: int
-    instruction: str
-    grounds: str
-    """How it came to be the recipe."""
-
-
-@dataclass(frozen=True, slots=True)
-class Status:
-    source: str
-    target: str
-    model: str
-    pairs: dict[Origin, int]
-    terms: int
-    bad_cases: int
-    recipe: RecipeStatus
-    """`best`'s."""
-    usage: Usage
-
-
-@dataclass(frozen=True, slots=True)
-class Sense:
-    """One translation of a word or phrase, with the pairs that show it."""
-
-    translation: str
-    probability: float
-    pairs: tuple[Pair, ...]
+    from .senses import Sense
 
 
 class Project:
@@ -319,18 +288,11 @@ class Project:
 
         return as_dspy_lm(self.workspace.roles.optimizer)
 
-    def lookup(self, text: str, *, reverse: bool = False) -> list[Sense]:
+    def lookup(self, text: str, *, reverse: bool = False) -> "list[Sense]":
         """What the lexicon has learned of a word or phrase, likeliest first."""
-        knowledge = self.workspace.knowledge(reverse)
-        pairs = knowledge.pool.pairs
-        return [
-            Sense(
-                entry.translation,
-                entry.probability,
-                tuple(pairs[id_] for id_ in entry.pair_ids if id_ in pairs),
-            )
-            for entry in knowledge.lookup(checked_segment(text, "The word"))
-        ]
+        from .senses import senses_of
+
+        return senses_of(self.workspace.knowledge(reverse), checked_segment(text, "The word"))
 
     def add_noise(
         self,
@@ -360,26 +322,7 @@ class Project:
         return noise.label_noise(self.workspace.knowledge(reverse), texts, labels, rules_only)
 
     def status(self, *, reverse: bool = False) -> Status:
-        from ..prompts import first_instruction
-
-        record, settings = self.workspace.record, self.settings
-        adopted = record.history.current(self.workspace.track(Method.BEST, reverse))
-        languages = self.workspace.languages.turned(reverse)
-        instruction = adopted.recipe.instruction if adopted else first_instruction(languages)
-        return Status(
-            languages.source.code,
-            languages.target.code,
-            settings.model,
-            record.pairs.counts(),
-            record.glossary.count(),
-            record.history.bad_case_count(),
-            RecipeStatus(
-                (adopted and adopted.version) or FIRST_VERSION,
-                settings.recipe.instruction or instruction,
-                adopted.grounds if adopted else "The starting recipe.",
-            ),
-            record.runs.usage(),
-        )
+        return status_of(self.workspace, reverse)
 
     def reindex(self) -> None:
         """Rebuild the vector index and the lexicon from the record."""

@@ -110,7 +110,6 @@ class Workspace:
         self.record.database.copy_to(folder / RECORD_FILE)
 
     def close(self) -> None:
-        for name in ("vectors", "memo"):
-            if store := self.__dict__.get(name):
-                store.close()
+        if vectors := self.__dict__.get("vectors"):
+            vectors.close()
         self.record.database.close()

@@ -14,12 +14,12 @@ from everglot.agents.judge.dates import dates_differ
 from everglot.agents.judge.gates import PERPLEXITY_SAMPLE, sample_pairs
 from everglot.agents.judge.loops import is_loop
 from everglot.agents.judge.numbers import numbers_differ
-from everglot.cli.demo import SAMPLE as SAMPLE_FILE
 from everglot.core.languages import Language, LanguagePair
 from everglot.core.length_ratio import LengthRatio
 from everglot.core.pairs import Pair
 from everglot.core.verdicts import Reason
 from everglot.models import load_model
+from everglot.sdk.sample import SAMPLE as SAMPLE_FILE
 from everglot.stores.lexicon import Lexicon
 
 ROWS = SAMPLE_FILE.read_text("utf-8").splitlines()[1:]
