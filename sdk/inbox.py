@@ -70,7 +70,6 @@ class _RefusedError(Exception):
 class _Run:
     def __init__(self, project: Project, method: str, reverse: bool, ledger: Ledger) -> None:
         self._project, self._method, self._reverse, self._ledger = project, method, reverse, ledger
-        self._outbox = project.folder / OUTBOX
         self._summary = InboxSummary()
 
     def summary_after(self, step: Step) -> InboxSummary:
@@ -160,8 +159,8 @@ class _Run:
             open_file(self._project.workspace, file.path, method=self._method, reverse=self._reverse)
         except InputError as error:
             raise _RefusedError from error
-        name = file.name.removesuffix(".gz")
-        with staged(self._outbox, name) as output:
+        wanted = self._project.folder / OUTBOX / file.name.removesuffix(".gz")
+        with staged(wanted) as output:
             result = self._project.translate_file(
                 file.path, output, method=self._method, reverse=self._reverse, learn=True
             )
@@ -173,7 +172,7 @@ class _Run:
             # Noted first, or after a kill it would pass for a person's work.
             outputs = (*self._ledger[file.name].outputs[-_OUTPUTS_REMEMBERED:], digest_of(output))
             self._ledger.update(file.name, outputs=outputs)
-            path = deliver(output, self._outbox / name, outputs)
+            path = deliver(output, wanted, outputs)
         note = (
             f"{counted(result.segments, 'segment')}, {result.doubtful:,} doubtful, {result.failed:,} failed;"
             f" see {path.relative_to(self._project.folder).as_posix()}."

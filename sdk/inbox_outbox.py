@@ -17,19 +17,18 @@ def digest_of(path: Path) -> str:
 
 
 @contextmanager
-def staged(outbox: Path, name: str) -> Iterator[Path]:
-    """A place to write the file, on the outbox's disk, so that it can be moved there in one step."""
-    stage = outbox / _STAGE
-    stage.mkdir(exist_ok=True)
+def staged(wanted: Path) -> Iterator[Path]:
+    """A place beside `wanted` to write it, so that a folder that is closed is found before any call."""
+    stage = wanted.with_name(_STAGE)
+    stage.mkdir(parents=True, exist_ok=True)
     try:
-        yield stage / Path(name).name
+        yield stage / f"file{wanted.suffix}"
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
 
 def deliver(file: Path, wanted: Path, replaceable: Collection[str]) -> Path:
     """Move it to `wanted`, or `NAME (2)` and so on, never over a file whose digest is not `replaceable`."""
-    wanted.parent.mkdir(parents=True, exist_ok=True)
     paths = (wanted.with_stem(f"{wanted.stem} ({number})") if number > 1 else wanted for number in count(1))
     return file.replace(
         next(

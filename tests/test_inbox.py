@@ -145,6 +145,13 @@ def test_a_fault_of_the_project_is_not_held_against_the_file(make_project, pool,
     assert desk.run("draft") == {"a.txt": Outcome.TRANSLATED}
 
 
+def test_nothing_is_paid_for_that_cannot_be_delivered(desk, server, unseen):
+    desk.drop("news/a.txt", unseen[:1])
+    (desk.outbox / "news").write_text("A file in the folder's place.")
+    assert (desk.run(), server.chats) == ({"news/a.txt": Outcome.WAITING}, [])
+    assert isinstance(desk.summary.fault, OSError)
+
+
 def test_an_outage_delivers_nothing_and_the_next_run_pays_only_for_the_rest(desk, server, unseen):
     desk.drop("a.txt", unseen[:6])
     desk.drop("b.txt", unseen[6:7])

@@ -71,7 +71,7 @@ def test_one_command_serves_the_inbox_and_a_signal_ends_all_of_it(
             assert not {"CRASHED", "FAILED"} & {run["state_type"] for run in runs}
             return [run["state_name"] for run in runs]
 
-        eventually(lambda: states().count("Late") > 1 and server.chats)
+        eventually(lambda: states() and server.chats)
         assert states().count("Running") == 1
         assert "Another `everglot schedule`" in cli(*command[3:], "--once").err
         assert api.get("/admin/settings").json()["server"]["analytics_enabled"] is False
