@@ -79,7 +79,7 @@ def _test_pairs(
     if sources is not None and references is not None:
         pairs: Sequence[Pair] = list(map(Pair, *checked_test_set(sources, references)))
         count = min(options.sentences, len(pairs))
-        provenance = f"{count:,} of {len(pairs):,} test sentences"
+        provenance = f"{count:,} of the test set's {len(pairs):,} lines"
     else:
         knowledge = project.workspace.knowledge(options.reverse)
         pairs, count = knowledge.pool.trusted.pairs, held_out_count(knowledge, options.sentences)

@@ -46,7 +46,7 @@ class Table:
     def draw(self, axes: Any) -> None:
         labels = [name for name in self.columns[: self.columns.index(self.measure)] if name != self.over]
         named = [
-            (", ".join(_text(name, row.get(name)) for name in labels), _flat(row))
+            (", ".join(filter(None, (_text(name, row.get(name)) for name in labels))), _flat(row))
             for row in self.rows
             if row.get(self.measure) is not None
         ]

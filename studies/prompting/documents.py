@@ -56,7 +56,7 @@ def run(lab: Lab, options: Options) -> list[Table]:
 def _ids(lab: Lab, options: Options) -> Sequence[object]:
     count = len(lab.sources)
     if options.ids is None:
-        lab.notes.append(f"Every {options.lines} lines count as a document.")
+        lab.notes.append(f"Lines to a document: {options.lines}.")
         return [line // options.lines for line in range(count)]
     ids = [line for line in read_lines(options.ids) if line]
     if len(ids) < count:

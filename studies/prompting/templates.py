@@ -42,7 +42,9 @@ def run(lab: Lab, options: Options) -> list[Table]:
             options.beam_sizes or ((1, 2, 4) if is_open else (1,)),
         )
     ]
-    lab.notes.append("Gains are over the first row of each table.")
+    lab.notes.append(
+        "Gains are over a table's first row. The best template is flattered by being picked here."
+    )
     return [
         Table(title, [trial.setting | measured(trial, group[0]) for trial in group])
         for title, group in (
