@@ -49,9 +49,6 @@ class Memo:
             for path in self._path.parent.glob(f"{self._path.name}*"):
                 path.unlink()
 
-    def close(self) -> None:
-        """Nothing stays open."""
-
     def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._lock:
             try:

@@ -53,7 +53,9 @@ def test_only_a_prompt_that_is_too_long_overflows(served, model):
     assert too_long.overflow
 
 
-def test_a_plain_completion_and_beams(model):
+def test_a_plain_completion_and_beams(served):
+    # Beams run to the limit, whatever they have found.
+    model = load_model(f"hosted_vllm/{served['id']}", ModelOptions((URL,), max_tokens=6))
     counting = replace(asking("1, 2, 3, 4,"), completion=True, stop=(",",))
     assert model.complete([counting])[0].text.strip() == "5"
     assert model.complete([replace(asking("Hello."), beams=2)])[0].text
