@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 MODEL ?= Qwen/Qwen3-8B
 PORT ?= 8000
 FOLDERS := cli flows studies sdk agents stores models prompts formats core

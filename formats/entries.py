@@ -11,6 +11,7 @@ from ..core.errors import InputError
 from ..core.languages import LanguagePair
 from ..core.segments import checked_segment
 from .columns import NEEDS_REVIEW, STATUS_HEADING, Columns, cell, find_columns, find_header, is_header
+from .review_sheet import ID_HEADING
 from .spreadsheets import ZIP_START, read_sheets
 from .tables import MAX_CELLS, Row
 from .text import FilePath, decoded, suffix_of
@@ -62,7 +63,7 @@ def read_entries(
     for sheet, rows in sheets.items():
         if header := headers[sheet]:
             index, columns = header
-            if columns.named("review id") is not None:
+            if columns.named(ID_HEADING) is not None:
                 raise InputError(f"{name} is a review sheet; take it in with `everglot review {name}`.")
             body = [row for row in rows[index + 1 :] if row[1] != columns.headings]
         elif sheet == longest and not any(headers.values()):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from .columns import cell, plain
-from .spreadsheets import read_table, write_table
-from .text import FilePath
+from .spreadsheets import read_sheets, write_table
+from .tables import Row
+from .text import FilePath, read_bytes
 
 ID_HEADING = "review id"
 _HEADINGS = (ID_HEADING, "source", "target", "approved")
@@ -40,17 +41,25 @@ def write_sheet(path: FilePath, rows: Iterable[tuple[str, str, str, str]]) -> No
 
 def is_sheet(path: FilePath) -> bool:
     try:
-        rows = read_table(path) if Path(path).suffix.lower() in _SUFFIXES else []
+        sheets = read_sheets(read_bytes(path), path) if Path(path).suffix.lower() in _SUFFIXES else {}
     except InputError:
         return False
-    return any(ID_HEADING in map(plain, cells) for _, cells in rows)
+    return any(ID_HEADING in map(plain, cells) for rows in sheets.values() for _, cells in rows)
 
 
 def read_sheet(path: FilePath) -> list[SheetRow]:
+    """The rows under the headings, on whichever of a workbook's sheets they stand."""
+    found = [_rows(name, rows) for name, rows in read_sheets(read_bytes(path), path).items()]
+    if all(rows is None for rows in found):
+        raise InputError(f"{path} is no review sheet: it lacks one of the headings {', '.join(_HEADINGS)}.")
+    return [row for rows in found for row in rows or ()]
+
+
+def _rows(name: str, rows: Iterable[Row]) -> list[SheetRow] | None:
     columns: list[int] = []
-    rows = []
-    for number, cells in read_table(path):
-        place, headings = f"Line {number} of {path}", list(map(plain, cells))
+    found = []
+    for number, cells in rows:
+        place, headings = f"Line {number} of {name}", list(map(plain, cells))
         if set(_HEADINGS) <= set(headings):
             columns = list(map(headings.index, _HEADINGS))
         elif columns:
@@ -58,7 +67,5 @@ def read_sheet(path: FilePath) -> list[SheetRow]:
             if answer.casefold() not in _ANSWERS:
                 raise InputError(f"{place} has {answer!r} under approved; write x, no or nothing.")
             if source or target:
-                rows.append(SheetRow(place, id_, source, target, _ANSWERS[answer.casefold()]))
-    if not columns:
-        raise InputError(f"{path} is no review sheet: it lacks the headings {', '.join(_HEADINGS)}.")
-    return rows
+                found.append(SheetRow(place, id_, source, target, _ANSWERS[answer.casefold()]))
+    return found if columns else None

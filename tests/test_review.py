@@ -1,5 +1,6 @@
 """People in the loop."""
 
+import openpyxl
 import pytest
 
 from everglot import InputError
@@ -53,6 +54,15 @@ def test_only_what_a_speaker_edited_or_approved_becomes_human(cli, project, tmp_
     ]
     assert project.status().pairs["human"] == 102
     assert {rows[0][SOURCE], rows[1][SOURCE]}.isdisjoint(each.source for each in project.review.pick())
+
+
+def test_the_rows_may_stand_on_a_later_sheet_of_a_workbook(project, tmp_path):
+    handed_back(project, tmp_path / "sheet.xlsx", {(0, APPROVED): "yes"})
+    workbook = openpyxl.load_workbook(tmp_path / "sheet.xlsx")
+    workbook.create_sheet("Read me", 0).append(["Thank you for helping."])
+    workbook.save(tmp_path / "sheet.xlsx")
+    assert project.review.is_sheet(tmp_path / "sheet.xlsx")
+    assert project.review.take(tmp_path / "sheet.xlsx").approved == 1
 
 
 def test_an_old_sheet_undoes_no_later_correction(project, tmp_path):
