@@ -14,6 +14,8 @@ from .lab import Lab
 from .tables import Row, Table
 from .trials import measured
 
+# On fewer, a bootstrap calls any difference significant.
+_FEWEST_SENTENCES = 5
 _HEADINGS = {LabelledBy.RULE: "By rule", LabelledBy.MODEL: "Model-labelled", LabelledBy.FILE: "From the file"}
 
 
@@ -43,19 +45,20 @@ def labelled_sample(lab: Lab, most_pairs: int, labels: Path | None, rules_only: 
 def natural_tables(lab: Lab, sample: LabelledSample, shots: Sequence[int]) -> list[Table]:
     sizes = {kind: len(sample.ids_with([kind])) for kind in NaturalNoise}
     usable = [[kind for kind in test.kinds if sizes[kind] >= max(shots)] for test in sample.tests]
-    if not any(usable):
-        lab.notes.append(
-            f"Natural noise was not tested: no kind is in both a test sentence and {max(shots)} pairs."
-        )
-        return [_label_counts(sample)]
-    rarest = {i: min(kinds, key=sizes.__getitem__) for i, kinds in enumerate(usable) if kinds}
-    rows = _rows(lab, sample, "all", rarest, shots)
-    for kind in NaturalNoise:
-        if tests := {i: kind for i, kinds in enumerate(usable) if kind in kinds}:
-            rows += _rows(lab, sample, kind, tests, shots)
+    groups = {"all": {i: min(kinds, key=sizes.__getitem__) for i, kinds in enumerate(usable) if kinds}}
+    groups |= {kind: {i: kind for i, kinds in enumerate(usable) if kind in kinds} for kind in NaturalNoise}
+    rows = [
+        row
+        for name, tests in groups.items()
+        if len(tests) >= _FEWEST_SENTENCES
+        for row in _rows(lab, sample, name, tests, shots)
+    ]
     lab.notes.append(
-        "Under natural noise, `all` counts each sentence once, as of its kind that has fewest pairs."
+        f"A kind of natural noise is tested if {_FEWEST_SENTENCES} test sentences and {max(shots)} pairs"
+        " have it. The rows for all kinds take each sentence once, by its rarest."
     )
+    if not rows:
+        return [_label_counts(sample)]
     return [_label_counts(sample), Table("Natural noise: each sampling against zero-shot", rows)]
 
 

@@ -44,7 +44,7 @@ def test_the_noise_study_finds_a_gain_on_noisy_input_alone_and_resumes(make_proj
 
 
 def test_natural_noise_is_matched_by_its_corrected_labels(make_project, server, pool, unseen, write):
-    slang = [source for source, _ in [*pool[:3], *unseen[:4]]]
+    slang = [source for source, _ in [*pool[:3], *unseen[:5]]]
     labels = write("labels.tsv", [f"{source}\tslang" for source in slang])
 
     def answer(chat):
@@ -57,11 +57,12 @@ def test_natural_noise_is_matched_by_its_corrected_labels(make_project, server, 
     project = make_project(pool[:40])
     before, tests = project.status(), zip(*unseen[:6], strict=True)
     found = study(project, "noise", *tests, parts="natural", shots=2, labels=labels)
-    assert row(found, "Natural noise in", Noise="slang")["From the file"] == 7
-    assert row(found, "Natural noise in", Noise="grammar")["Model-labelled"] == 39
+    assert row(found, "Natural noise in", Noise="slang")["From the file"] == 8
+    assert row(found, "Natural noise in", Noise="grammar")["Model-labelled"] == 38
     specific = row(found, "each sampling", Noise="slang", Sampling="specific")
-    assert (specific["chrF++"].value, specific["Sentences"]) == (100, 4)
+    assert (specific["chrF++"].value, specific["Sentences"]) == (100, 5)
     assert specific["Over MIXED"].low > 0
+    assert {each["Noise"] for each in rows(found, "each sampling")} == {"all", "slang"}
     assert project.status() == before
 
 
