@@ -28,6 +28,9 @@ bench-quality: setup
 	$(BIN)/python benchmarks/model_quality.py
 	$(BIN)/python benchmarks/reference_mock.py
 	$(BIN)/python benchmarks/judge_quality.py
+	$(BIN)/python benchmarks/judge_rules.py
+	$(BIN)/python benchmarks/misalignment.py
+	$(BIN)/python benchmarks/catalogue.py
 
 bench-loop: setup
 	$(BIN)/python benchmarks/loop_simulation.py
@@ -41,6 +44,7 @@ bench-faults: setup
 
 bench-studies: setup
 	$(BIN)/python benchmarks/studies.py
+	$(BIN)/python benchmarks/noise_studies.py labeller detector
 
 # Scoring needs memory beyond the cache, in step with the tokens of a batch. VLLM_FLAGS adds or overrides flags.
 serve-vllm: .venv-vllm/ready

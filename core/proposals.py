@@ -53,8 +53,8 @@ class Proposal:
             return f"Restores version {facts['restores']}."
         if self.was_tested:
             outcome = f"Promoted as {facts.get('promotion', 'better')}" if self.version else "Unproven"
-            clean = f" Without noise: {_gain(facts | facts['clean'])}." if "clean" in facts else ""
-            return f"{outcome}: {facts['change']}, at {_gain(facts)}.{clean}"
+            clean = f" Without noise: {gain_in_words(facts | facts['clean'])}." if "clean" in facts else ""
+            return f"{outcome}: {facts['change']}, at {gain_in_words(facts)}.{clean}"
         if facts.get("after") is not None:
             return (
                 f"Adopted without proof: {facts['measure']} on {facts['pairs']} held-out pairs"
@@ -76,9 +76,10 @@ class Proposal:
         }
 
 
-def _gain(facts: dict[str, Any]) -> str:
+def gain_in_words(facts: dict[str, Any], kind: str = "held-out") -> str:
+    """`facts` are a proof's fields and its `measure`."""
     gain = f"{facts['gain']:+.1f} {facts['measure']} (at least {facts['lower_bound']:+.1f})"
-    return f"{gain} on {facts['pairs']} held-out pairs"
+    return f"{gain} on {facts['pairs']} {kind} pairs"
 
 
 def attempts(proposals: Iterable[Proposal]) -> int:

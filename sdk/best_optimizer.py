@@ -8,7 +8,7 @@ import numpy as np
 
 from ..agents.proof import CHRF_SWING, FIRST_HEAT, Gains, Proof, prove, race
 from ..core.pairs import Pair
-from ..core.proposals import attempts
+from ..core.proposals import attempts, gain_in_words
 from ..core.recipes import Method, Recipe
 from ..core.segments import fingerprint
 from ..prompts import PastInstruction
@@ -145,8 +145,7 @@ class _Round:
         if proof.holds and proof.lower_bound <= 0:
             now, before = map(self._tokens, (winner, self._current))
             outcome += f" as cheaper ({now:,.0f} tokens a sentence for {before:,.0f})"
-        gain = f"{proof.gain:+.1f} {self._measure} (at least {proof.lower_bound:+.1f})"
-        return f"{outcome}, at {gain} on {proof.pairs} held-out pairs."
+        return f"{outcome}, at {gain_in_words(asdict(proof) | {'measure': self._measure})}."
 
     def _conclude(
         self, summary: str, winner: Recipe | None = None, proof: Proof | None = None

@@ -17,7 +17,7 @@ from .files import FileSummary, open_file
 from .inbox_arrivals import Arrival, arrivals, whole
 from .inbox_ledger import Ledger, Outcome
 from .inbox_outbox import deliver, digest_of, staged
-from .inbox_summary import Handled, InboxSummary, printable
+from .inbox_summary import Handled, InboxSummary, one_line
 from .project import Project
 
 INBOX, OUTBOX, CORRECTIONS = "inbox", "outbox", "corrections"
@@ -131,7 +131,7 @@ class _Run:
     def _failed(self, file: Arrival, error: Exception) -> Handled:
         is_refused = isinstance(error, _RefusedError)
         cause = error.__cause__ if is_refused and error.__cause__ else error
-        tell(printable(f"{file.name}: {cause}"))
+        tell(one_line(f"{file.name}: {cause}"))
         if not is_refused:
             self._summary.note(error)
         if isinstance(cause, InputError):

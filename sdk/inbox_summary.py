@@ -54,7 +54,7 @@ class InboxSummary:
         return f"{', '.join(parts) or 'Nothing new'}."
 
     def __str__(self) -> str:
-        rows = [printable(f"{each.outcome}: {each.name}. {each.note}") for each in self.files]
+        rows = [one_line(f"{each.outcome}: {each.name}. {each.note}") for each in self.files]
         return "\n".join([self.headline, *rows, *self._remarks()])
 
     def markdown(self) -> str:
@@ -79,11 +79,11 @@ class InboxSummary:
         return [remark for remark in remarks if remark]
 
 
-def printable(text: str) -> str:
+def one_line(text: str) -> str:
     return _UNPRINTABLE.sub("�", text)
 
 
 def _literal(text: str) -> str:
     """A code span: the only Markdown in which even a web address stays text."""
     fence = "`" * (1 + max(map(len, regex.findall("`+", text)), default=0))
-    return f"{fence} {printable(text)} {fence}"
+    return f"{fence} {one_line(text)} {fence}"

@@ -10,7 +10,7 @@ from ..agents.noise.sampling import noise_of
 from ..agents.proof import Gains, Proof, prove, race
 from ..core.noise import NOISE_RATIO, Sampling, SyntheticNoise
 from ..core.pairs import Pair
-from ..core.proposals import attempts
+from ..core.proposals import attempts, gain_in_words
 from ..core.recipes import Method, Recipe
 from ..core.segments import fingerprint
 from .best_optimizer import TOLERANCE
@@ -97,10 +97,7 @@ class _Round:
         return gains
 
     def _said(self, proof: Proof, condition: str) -> str:
-        return (
-            f"{proof.gain:+.1f} {self._references.measure} (at least {proof.lower_bound:+.1f})"
-            f" on {proof.pairs} {condition} held-out pairs"
-        )
+        return gain_in_words(asdict(proof) | {"measure": self._references.measure}, f"{condition} held-out")
 
     def _conclude(
         self, summary: str, evidence: dict[str, Any], winner: Recipe | None = None, proven: bool = False
