@@ -5,8 +5,10 @@ The real embedder and scorer are used, so they must be in the download cache.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -46,20 +48,21 @@ def measure(folder, pool):
         subprocess.run(command, cwd=folder, env=environment, stdout=log, stderr=log, check=True)
     files = [path for path in folder.rglob("*") if path.is_file()]
     calls = _ADDRESS.findall(trace.read_text())
-    # Prefect's temporary server is one of the traced processes, which tell their own ports.
+    # Prefect's server is one of the traced processes, which tell their own ports.
     own_ports = {port for call, port, _ in calls if call in _LISTENING} | {str(server.server_port)}
     reached = [(host, port) for call, port, host in calls if call not in _LISTENING]
     strangers = {
         (host, port) for host, port in reached if host not in ("127.0.0.1", "::1") or port not in own_ports
     }
     outputs = [path.read_text(encoding="utf-8").splitlines() for path in folder.glob("out-*.txt")]
+    records = [path.read_bytes() for path in files if path.name.startswith("prefect.db")]
     return {
         "Calls that carried the key": sum(KEY in str(chat.headers) for chat in server.chats),
         "Files searched": len(files),
-        "Prefect databases among them": sum(path.name == "prefect.db" for path in files),
         "Connections": len(reached),
     }, {
-        "Runs without their output": len(MODELS) + 1 - sum(rows[1][1] in lines for lines in outputs),
+        "Runs without their output": len(MODELS) - sum(rows[1][1] in lines for lines in outputs),
+        "Flow runs missing from Prefect's records": int(not any(b"in.txt" in each for each in records)),
         "Files that hold the key": sum(KEY.encode() in path.read_bytes() for path in files),
         "Other addresses": " ".join(f"{host}:{port}" for host, port in sorted(strangers)) or 0,
     }
@@ -81,7 +84,10 @@ def run_commands(root):
         everglot("translate", "-p", name, "in.txt", "--dry-run")
         everglot("translate", "-p", name, "in.txt", "-o", f"out-{name}.txt")
         everglot("bootstrap", "-p", name, "in.txt", "--language", "fur")
-    everglot("loop", "-p", "hosted_vllm", "in.txt", "-o", "out-flow.txt")
+    Path("hosted_vllm/inbox").mkdir()
+    shutil.copy("in.txt", "hosted_vllm/inbox")
+    time.sleep(11)  # The inbox waits for a file to settle.
+    everglot("schedule", "-p", "hosted_vllm", "--once")
 
 
 if __name__ == "__main__":
