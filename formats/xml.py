@@ -5,7 +5,7 @@ import re
 from lxml import etree
 
 from ..core.errors import InputError
-from .text import FilePath, read_bytes
+from .text import FilePath
 
 Element = etree._Element
 Tree = etree._ElementTree
@@ -21,11 +21,6 @@ _REFUSALS = {
     "Text node too long": "has a text past the limit of 10 MB",
     "amplification": "has entities that expand past the limit of 5 times its size",
 }
-
-
-def read_xml(path: FilePath) -> Tree:
-    """With its comments, CDATA sections and white space, so that it can be written back."""
-    return parse_xml(read_bytes(path), path)
 
 
 def parse_xml(data: bytes, name: FilePath) -> Tree:

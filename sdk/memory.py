@@ -86,7 +86,8 @@ class Memory:
         return found
 
     def _forget(self, removed: Removed) -> Removed:
-        """All that is derived would catch up by itself, but the saved lexicon holds the very words."""
+        """What is derived would catch up by itself, but the lexicon and unfinished runs hold the very words."""
         if removed.pairs or removed.texts:
             self._workspace.lexicons.clear()
+            self._workspace.record.journal.clear()
         return removed

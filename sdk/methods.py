@@ -59,6 +59,8 @@ def roll_back(knowledge: Knowledge, method: Method, version: int | None) -> Reci
         raise InputError(f"The method {method} is at version {latest}, and has no earlier version {wanted}.")
     recipe = adopted.get(wanted) or starting_recipe(knowledge, method)
     history.propose(track, recipe_for(knowledge, method), recipe, True, {"restores": wanted})
+    # An unfinished run must not deliver what the rejected recipe wrote.
+    knowledge.workspace.record.journal.clear()
     return recipe
 
 

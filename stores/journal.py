@@ -42,6 +42,9 @@ class Journal:
     def rename(self, job: str, new_name: str) -> None:
         self._database.rows("UPDATE OR REPLACE undelivered SET job = ? WHERE job = ?", new_name, job)
 
+    def clear(self) -> None:
+        self._database.rows("DELETE FROM undelivered")
+
     def close(self, job: str) -> None:
         """Forget a job, and whatever was abandoned long ago."""
         self._database.rows(

@@ -203,3 +203,12 @@ def test_a_budget_of_money_needs_a_price(make_project, server):
     with pytest.raises(InputError, match=r"\[prices\]"), project.budget(cost=1):
         project.translate(["Mandi"], method="zero-shot")
     assert not server.chats
+
+
+def test_an_unfinished_run_delivers_nothing_from_pairs_that_were_removed(make_project, server, unseen):
+    project = make_project([(unseen[0][0], "A wrong memory.")], recipe={"shots": 0})
+    sources = [source for source, _ in unseen[:3]]
+    with pytest.raises(BudgetError), project.budget(calls=1):
+        project.translate(sources)
+    project.memory.remove(project.memory.pairs())
+    assert [each.target for each in project.translate(sources)] == [target for _, target in unseen[:3]]
