@@ -86,7 +86,7 @@ class Memory:
         return found
 
     def _forget(self, removed: Removed) -> Removed:
-        """What is derived would catch up by itself, but the lexicon and unfinished runs hold the very words."""
+        """The rest catches up by itself, but the lexicon and unfinished runs hold the very words."""
         if removed.pairs or removed.texts:
             self._workspace.lexicons.clear()
             self._workspace.record.journal.clear()
