@@ -8,7 +8,6 @@ from tabulate import tabulate
 
 from everglot import Method, Project, evaluate
 from everglot.agents.dspy_proposers import Gathering, tuned
-from everglot.core.chat import Usage
 from everglot.core.metrics import chrf
 from everglot.core.segments import as_segments
 from everglot.core.significance import paired_bootstrap
@@ -64,15 +63,8 @@ def run_entrant(name, folder, pairs, test, **settings):
             if not improvement.promoted:
                 break
         calls = project.status().usage.calls
-        first_round = next((each.usage or Usage() for each in project.history()[1:]), Usage()).calls
         outputs = evaluate(project, sources, references, methods=["best"])["best"].run.outputs
-        return {
-            "outputs": outputs,
-            "calls": calls,
-            "distinct": calls,
-            "first": first_round,
-            "notes": summaries,
-        }
+        return {"outputs": outputs, "calls": calls, "distinct": calls, "notes": summaries}
 
 
 def _peer(project, optimizer, with_demonstrations, sources):

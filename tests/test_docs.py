@@ -14,7 +14,7 @@ def blocks(page, language):
 def test_the_sdk_page_runs(server, pool, unseen, write, tmp_path, monkeypatch, capsys, prefect_server):
     monkeypatch.chdir(tmp_path)
     sources, references = zip(*unseen[:4], strict=True)
-    write("memory.tsv", map("\t".join, pool[:100]))
+    write("memory.tsv", map("\t".join, pool[:60]))
     write("news.txt", sources)
     names = {
         "settings": {"model": "hosted_vllm/mock", "api_base": server.url},
