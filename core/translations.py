@@ -1,6 +1,7 @@
 """What the pipeline gives back."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -88,3 +89,20 @@ class Translation:
 
     def __str__(self) -> str:
         return self.target
+
+
+def merged(pieces: Sequence[Translation]) -> Translation:
+    """The worst of the pieces of one text, with the reasons and the usage of them all."""
+    worst = min(
+        pieces,
+        key=lambda each: (
+            not each.unanswered,
+            not each.error,
+            each.accepted,
+            each.via is Via.MEMORY,
+            each.score or 0.0,
+        ),
+    )
+    reasons = tuple(dict.fromkeys(reason for each in pieces for reason in each.reasons))
+    verdict = worst.verdict and replace(worst.verdict, reasons=reasons)
+    return replace(worst, verdict=verdict, usage=sum((each.usage for each in pieces), Usage()))

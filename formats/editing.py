@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.errors import InputError
-from .text import MAX_LINES, FilePath
+from .text import FilePath, check_lines
 
 LINE_END = re.compile(r"\r\r?\n|\r|\n")
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -21,8 +21,7 @@ class Edit(NamedTuple):
 class Original:
     def __init__(self, data: bytes, path: FilePath, charset: str = "utf-8") -> None:
         """`charset` is the one that the file declares. A byte order mark outranks it."""
-        if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-            raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines; split it.")
+        check_lines(data, path)
         self.mark = next(filter(data.startswith, _MARKS), b"")
         self.charset = _MARKS.get(self.mark, charset)
         try:

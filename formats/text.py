@@ -35,8 +35,7 @@ def read_text(path: FilePath) -> str:
 
 
 def decoded(data: bytes, path: FilePath) -> str:
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
-        raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines; split it.")
+    check_lines(data, path)
     try:
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
@@ -85,6 +84,11 @@ def read_bytes(path: FilePath) -> bytes:
 def check_size(size: int, path: FilePath) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB, unpacked; split it.")
+
+
+def check_lines(data: bytes, path: FilePath) -> None:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines; split it.")
 
 
 def suffix_of(path: FilePath) -> str:

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from ..core.chat import Usage
 from ..core.languages import LanguagePair
 from ..core.pairs import Pair
 from ..core.segments import Segment
 from ..core.sentences import chunks, joined
-from ..core.translations import BadCase, Translation
+from ..core.translations import BadCase, Translation, merged
 
 Shown = Sequence[Sequence[Pair]] | None
 
@@ -50,16 +49,12 @@ def _whole(source: str, lines: Sequence[Sequence[Translation]]) -> Translation:
     parts = [part for line in lines for part in line]
     if len(parts) == 1:
         return parts[0]
-    worst = min(parts, key=lambda part: (not part.unanswered, not part.error, part.accepted, part.score or 0))
-    reasons = tuple(dict.fromkeys(reason for part in parts for reason in part.reasons))
+    worst = merged(parts)
     text = "\n".join(joined([part.scored_text for part in line]) for line in lines)
-    verdict = worst.verdict and replace(worst.verdict, reasons=reasons)
     bad_case = next((part.bad_case for part in parts if part.bad_case), None)
     return replace(
         worst,
         source=source,
         target="" if worst.error else text,
-        verdict=verdict,
-        bad_case=BadCase(source, text, reasons) if worst.error and verdict else bad_case,
-        usage=sum((part.usage for part in parts), Usage()),
+        bad_case=BadCase(source, text, worst.reasons) if worst.error and worst.verdict else bad_case,
     )

@@ -1,7 +1,7 @@
 """Translating a file into the same format."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -10,7 +10,7 @@ from ..core.phrasing import counted, spending
 from ..core.recipes import Method
 from ..core.segments import Segment
 from ..core.sentences import with_neighbours
-from ..core.translations import Translation, Via
+from ..core.translations import Translation, Via, merged
 from ..core.verdicts import Verdict
 from ..formats.cutting import Cut, Cutter
 from ..formats.documents import check_output, open_document
@@ -94,7 +94,7 @@ class OpenFile:
         for position, (passage, cut) in enumerate(zip(self.document.passages, self._cuts, strict=True)):
             pieces = list(islice(waiting, len(cut.segments)))
             ready = Translation("", "", Verdict(1.0), Via.MEMORY if position in self._reused else Via.GIVEN)
-            whole = replace(_merged(pieces or [ready]), source=passage.text, target="")
+            whole = replace(merged(pieces or [ready]), source=passage.text, target="")
             try:
                 if not whole.error:
                     target = self._cutter.mended(cut, [piece.target for piece in pieces])
@@ -164,20 +164,3 @@ def translate_file(
         file.writelines(opened.written(summary.counting(opened.placed(drive(run)))))
     summary.filed = run.filed
     return summary
-
-
-def _merged(pieces: Sequence[Translation]) -> Translation:
-    """A passage is as good as its worst segment."""
-    worst = min(
-        pieces,
-        key=lambda each: (
-            not each.unanswered,
-            not each.error,
-            each.accepted,
-            each.via is Via.MEMORY,
-            each.score or 0.0,
-        ),
-    )
-    reasons = tuple(dict.fromkeys(reason for each in pieces for reason in each.reasons))
-    verdict = worst.verdict and replace(worst.verdict, reasons=reasons)
-    return replace(worst, verdict=verdict, usage=sum((each.usage for each in pieces), Usage()))

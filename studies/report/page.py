@@ -1,6 +1,7 @@
 """The page: what goes on it. It is made from the record alone, with no model."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from ...core.phrasing import counted, spending
 from ...formats.text import FilePath, written_whole
 from ...sdk.improving import LEARNERS
 from ...sdk.project import Project
+from ...stores.runs import PastRun
 
 _BAD_CASES_SHOWN = 200
 
@@ -33,20 +35,20 @@ def report(project: Project, file: FilePath | None = None) -> Path:
             "languages": project.workspace.languages,
             "written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
             "cost_chart": charts.cost(runs),
-            "directions": [_direction(project, reverse) for reverse in directions],
+            "directions": [_direction(project, reverse, runs) for reverse in directions],
         }
         page.write(pages.get_template("page.html").render(values, counted=counted, spending=spending))
     return path
 
 
-def _direction(project: Project, reverse: bool) -> dict[str, Any]:
+def _direction(project: Project, reverse: bool, all_runs: Sequence[PastRun]) -> dict[str, Any]:
     from . import charts
     from .gates import distributions
 
     workspace = project.workspace
     bad_cases = workspace.record.history.bad_cases(reverse)
     histories = {method: project.history(method, reverse=reverse) for method in LEARNERS}
-    runs = [run for run in workspace.record.runs.past() if run.reverse == reverse]
+    runs = [run for run in all_runs if run.reverse == reverse]
     return {
         "languages": workspace.languages.turned(reverse),
         "instruction": project.status(reverse=reverse).recipe.instruction,
