@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 MODEL ?= Qwen/Qwen3-8B
 PORT ?= 8000
+# The install leaves compiling to the first import. Unless that is kept, every process pays for it again.
+unexport PYTHONDONTWRITEBYTECODE
 FOLDERS := cli flows studies sdk agents stores models prompts formats core
 
 .PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies serve-vllm

@@ -3,7 +3,7 @@
 import random
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 from scipy.special import ndtri
 
@@ -43,22 +43,19 @@ class Retriever:
 
     def _retrieved(self, sources: Sequence[str]) -> list[list[Pair]]:
         strategy = self._recipe.retrieval
-        if not self._recipe.shots or not self._pool.pairs:
+        if not self._recipe.shots:
             return [[] for _ in sources]
         if strategy is Retrieval.FIXED:
             return [self._select("", self._fixed())] * len(sources)
         similar: Sequence[list[Pair]] = [[]] * len(sources)
-        if strategy in (Retrieval.SIMILAR, Retrieval.MIXED):
+        if strategy.embeds:
             similar = self._pool.similar(sources, self._depth, with_self=self._recipe.ranks_self_pairs)
         return [self._for_source(source, nearest) for source, nearest in zip(sources, similar, strict=True)]
 
     def _for_source(self, source: str, similar: list[Pair]) -> list[Pair]:
         strategy, trusted = self._recipe.retrieval, self._pool.trusted
         dice = random.Random(fingerprint(self._seed, source))
-        drawn = (
-            trusted.pairs[i]
-            for i in dice.sample(range(len(trusted.pairs)), min(self._depth, len(trusted.pairs)))
-        )
+        drawn = dice.sample(trusted.pairs, min(self._depth, len(trusted.pairs)))
         if strategy is Retrieval.RANDOM:
             return self._select(source, drawn)
         if strategy is Retrieval.SIMILAR:
@@ -94,7 +91,7 @@ class Retriever:
         ranked = iter(ranked)
         selection.fill(ranked, shots - bool(by_length))
         selection.fill(by_length, min(len(selection.pairs) + 1, shots))
-        selection.fill(chain(ranked, islice(self._pool.own(), self._depth)), shots)
+        selection.fill(chain(ranked, self._pool.own(self._depth)), shots)
         return selection.pairs[::-1]
 
 

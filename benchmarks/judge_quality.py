@@ -116,7 +116,7 @@ class Setting:
         self.draft = cache(Drafter(self.lexicon).draft)
 
     def judge(self, gates: Gates) -> Judge:
-        return Judge(gates, self.calibration, self.lexicon, self.languages, self.draft)
+        return Judge(gates, self.calibration, self.lexicon, self.languages)
 
     def ranking(self, rated: Sequence[tuple[str, str, float]]) -> Columns:
         """Every kind of score for outputs of known quality; NaN where a row was not scored."""
@@ -141,8 +141,7 @@ class Setting:
 
     def rejections(self, references: Sequence[Candidate]) -> Columns:
         """Rejections of human translations; the perplexity gate's are scaled up from the scored rows."""
-        # The draft bears on the score but on no reason, and drafting is slow.
-        judge = Judge(self.gates, self.calibration, self.lexicon, self.languages, lambda _: "")
+        judge = self.judge(self.gates)
         verdicts = judge.judge(references, unscored)
         places = scored_places(len(references))
         sample, scale = [references[place] for place in places], len(references) / len(places)

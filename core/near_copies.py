@@ -1,6 +1,7 @@
 """Finding segments that are the same but for a few characters."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
@@ -10,6 +11,7 @@ _SIMILARITY = 90
 _BLOCK = 2048
 
 
+@lru_cache(maxsize=4096)
 def outline(text: str) -> str:
     """The form in which texts are compared: no case, no punctuation."""
     return " ".join(words(text)) or fold(text)

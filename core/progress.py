@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 BATCH = 128
 _FIRST_BATCH = 32
+_GROWTH = 4
 _QUIET_SECONDS = 2
 _SECONDS_BETWEEN_LINES = 10
 
@@ -19,17 +20,21 @@ def batches(description: str, count: int, size: int = BATCH) -> Iterator[slice]:
     with tqdm(
         desc=description, total=count, delay=_QUIET_SECONDS, leave=False, disable=not is_terminal
     ) as bar:
-        start = 0
-        while start < count:
-            # A small first batch gives the first results, and an estimate, early.
-            stop = min(start + (size if start else min(size, _FIRST_BATCH)), count)
-            yield slice(start, stop)
-            bar.update(stop - start)
-            start, now = stop, time.monotonic()
+        batch = slice(0, 0)
+        while batch.stop < count:
+            yield (batch := following(batch, count, size))
+            bar.update(batch.stop - batch.start)
+            stop, now = batch.stop, time.monotonic()
             if not is_terminal and stop < count and now - reported > _SECONDS_BETWEEN_LINES:
                 left = tqdm.format_interval((now - started) * (count - stop) / stop)
                 tell(f"{description}: {stop:,} of {count:,}, about {left} left")
                 reported = now
+
+
+def following(batch: slice, count: int, size: int) -> slice:
+    """The next batch. They start small, which gives the first results, and an estimate, early."""
+    grown = max(_GROWTH * (batch.stop - batch.start), _FIRST_BATCH)
+    return slice(batch.stop, min(batch.stop + min(grown, size), count))
 
 
 def tell(message: object) -> None:

@@ -37,6 +37,10 @@ class Retrieval(StrEnum):
     MIXED = "mixed"
     """Lexical and cosine matches in turn, and one by length ratio."""
 
+    @property
+    def embeds(self) -> bool:
+        return self in (Retrieval.SIMILAR, Retrieval.MIXED)
+
 
 class Aid(StrEnum):
     NONE = "none"
@@ -140,6 +144,13 @@ class Recipe:
     """The demonstrations for input that looks noisy against the pool. Other input gets the pool's own."""
     noise_ratio: float = NOISE_RATIO
     """The share of their words that synthetic noise attacks."""
+
+    @property
+    def embeds_segments(self) -> bool:
+        """Whether retrieval will want the vector of each segment as it is given."""
+        is_chosen = self.selection != Selection.NONE or self.monolingual != Monolingual.NONE
+        retrieves = self.calls_model and self.shots > 0 and not is_chosen
+        return retrieves and self.retrieval.embeds and not self.chunk_sentences
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

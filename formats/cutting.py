@@ -57,9 +57,8 @@ class Cutter:
         self._language = language
         self._is_known = is_known
         self._chunked = chunked
-        self._accelerators = Accelerators(
-            document.accelerator_marks, [each.text for each in document.passages]
-        )
+        marks = document.accelerator_marks
+        self._accelerators = Accelerators(marks, [each.text for each in document.passages] if marks else [])
 
     def cut(self, passage: Passage) -> Cut:
         text = checked_segment(passage.text, passage.place)

@@ -1,7 +1,7 @@
 """A file to translate, in any format: the passages that it lacks, and how to write it with them filled."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -37,7 +37,7 @@ class Document(ABC):
     layout = Layout.MESSAGES
     accelerator_marks = ""
     """The signs that may stand before a label's access key."""
-    passages: list[Passage]
+    passages: Sequence[Passage]
 
     def allows(self, position: int, translation: str) -> bool:
         """Whether the format's own rules let a person's translation differ in its placeholders as it does."""

@@ -6,18 +6,19 @@ from itertools import groupby
 
 from .editing import LINE_END, Edit, Original
 from .passages import Document, Layout, Passage
-from .text import FilePath, read_aligned, read_bytes, read_lines
+from .spool import Spool
+from .text import FilePath, each_line, read_aligned, read_bytes
 
 
 class LineDocument(Document):
     layout = Layout.LINES
 
     def __init__(self, path: FilePath, drafts: FilePath | None = None) -> None:
-        lines, given = read_aligned(path, drafts) if drafts else (read_lines(path), [])
-        self.passages = [
+        lines, given = read_aligned(path, drafts) if drafts else (each_line(path), [])
+        self.passages = Spool(
             Passage(f"Line {number + 1}", line, draft=given[number] if given else "")
             for number, line in enumerate(lines)
-        ]
+        )
 
     def written(self, targets: Iterable[str]) -> Iterator[bytes]:
         return (f"{target}\n".encode() for target in targets)
@@ -25,6 +26,7 @@ class LineDocument(Document):
 
 class WrappedDocument(Document):
     layout = Layout.PROSE
+    passages: list[Passage]
 
     def __init__(self, path: FilePath) -> None:
         self._original = Original(read_bytes(path), path)

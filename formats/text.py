@@ -8,15 +8,16 @@ import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, TextIO
 
 import webencodings
 
 from ..core.errors import InputError
-from ..core.segments import checked_segment
+from ..core.segments import MAX_SEGMENT_CHARACTERS, checked_segment
 
 FilePath = str | os.PathLike[str]
 MAX_FILE_BYTES = 256 * 2**20
@@ -36,22 +37,44 @@ def read_text(path: FilePath) -> str:
 
 def decoded(data: bytes, path: FilePath) -> str:
     check_lines(data, path)
+    return "".join(_decoded([data], path))
+
+
+def _decoded(chunks: Iterable[bytes], path: FilePath) -> Iterator[str]:
+    lines, is_empty, returns = 0, True, ""
     try:
-        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+        for piece in webencodings.iter_decode(chunks, "utf-8", errors="strict")[0]:
+            if "\0" in piece:
+                raise InputError(f"{path} is not UTF-8 text (it holds NUL characters); save it as UTF-8.")
+            # The rest of a line end may be in the next chunk.
+            text = (whole := returns + piece).rstrip("\r")
+            text, returns = _LINE_END.sub("\n", text), whole[len(text) :]
+            lines, is_empty = lines + text.count("\n"), is_empty and not text.strip()
+            _check_line_count(lines + len(returns), path)
+            yield text
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = lines + error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path} is not UTF-8 text (line {line}); save it as UTF-8.") from None
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text (it holds NUL characters); save it as UTF-8.")
-    if not text.strip():
+    if is_empty:
         raise InputError(f"{path} is empty.")
-    return _LINE_END.sub("\n", text)
+    yield "\n" * len(returns)
+
+
+def each_line(path: FilePath) -> Iterator[str]:
+    """One segment a line. Blank lines keep their places. The whole file is checked before its first line."""
+    with SpooledTemporaryFile(_CHUNK_BYTES, "w+", encoding="utf-8", newline="\n") as file:
+        for text in _decoded(_chunks(path), path):
+            file.write(text)
+        file.seek(0)
+        for number, line in enumerate(file, 1):
+            if len(line) > MAX_SEGMENT_CHARACTERS:
+                checked_segment(line.removesuffix("\n"), f"Line {number} of {path}")
+        file.seek(0)
+        yield from map(str.strip, file)
 
 
 def read_lines(path: FilePath) -> list[str]:
-    """One segment a line. Blank lines keep their places."""
-    lines = read_text(path).removesuffix("\n").split("\n")
-    return [checked_segment(line, f"Line {number} of {path}") for number, line in enumerate(lines, 1)]
+    return list(each_line(path))
 
 
 def read_aligned(first: FilePath, second: FilePath) -> tuple[list[str], list[str]]:
@@ -67,18 +90,24 @@ def read_aligned(first: FilePath, second: FilePath) -> tuple[list[str], list[str
 
 def read_bytes(path: FilePath) -> bytes:
     """A file or standard input, unpacked if it is gzipped."""
+    data = io.BytesIO()
+    data.writelines(_chunks(path))
+    return data.getvalue()
+
+
+def _chunks(path: FilePath) -> Iterator[bytes]:
     try:
-        if path == STANDARD_INPUT:
-            data = _read_to_limit(sys.stdin.buffer, path)
-        else:
-            with Path(path).open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else Path(path).open("rb") as file:
+            if path != STANDARD_INPUT:
                 check_size(os.fstat(file.fileno()).st_size, path)
-                data = _read_to_limit(file, path)
-        if data.startswith(b"\x1f\x8b"):
-            return _read_to_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), path)
+            first = file.read(_CHUNK_BYTES)
+            chunks = _up_to_limit(first, file, path)
+            if first.startswith(b"\x1f\x8b"):
+                packed = gzip.GzipFile(fileobj=io.BytesIO(b"".join(chunks)))
+                chunks = _up_to_limit(packed.read(_CHUNK_BYTES), packed, path)
+            yield from chunks
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    return data
 
 
 def check_size(size: int, path: FilePath) -> None:
@@ -87,7 +116,11 @@ def check_size(size: int, path: FilePath) -> None:
 
 
 def check_lines(data: bytes, path: FilePath) -> None:
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+    _check_line_count(max(data.count(b"\n"), data.count(b"\r")), path)
+
+
+def _check_line_count(count: int, path: FilePath) -> None:
+    if count > MAX_LINES:
         raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines; split it.")
 
 
@@ -96,12 +129,12 @@ def suffix_of(path: FilePath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def _read_to_limit(file: BinaryIO | gzip.GzipFile, path: FilePath) -> bytes:
-    data = io.BytesIO()
-    while chunk := file.read(_CHUNK_BYTES):
-        check_size(data.tell() + len(chunk), path)
-        data.write(chunk)
-    return data.getvalue()
+def _up_to_limit(chunk: bytes, rest: BinaryIO | gzip.GzipFile, path: FilePath) -> Iterator[bytes]:
+    size = 0
+    while chunk:
+        check_size(size := size + len(chunk), path)
+        yield chunk
+        chunk = rest.read(_CHUNK_BYTES)
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 from .base import (
     LOCAL_PREFIX,
+    USUAL_CONCURRENCY,
     Completer,
     LanguageModel,
     ModelOptions,
-    OnReply,
+    OnReplies,
     check_model_name,
     count_parameters,
     load_model,
@@ -13,10 +14,11 @@ from .base import (
 
 __all__ = [
     "LOCAL_PREFIX",
+    "USUAL_CONCURRENCY",
     "Completer",
     "LanguageModel",
     "ModelOptions",
-    "OnReply",
+    "OnReplies",
     "check_model_name",
     "count_parameters",
     "load_model",

@@ -1,6 +1,6 @@
 """What every language model offers, and how a name becomes one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .local.model import LocalModel
 
 LOCAL_PREFIX = "local/"
+USUAL_CONCURRENCY = 16
 SCORING_LEAD = "\n"
 """Put before a text that is scored, since a model gives no probability to the first token it reads."""
 
@@ -21,7 +22,8 @@ class ModelOptions:
 
     addresses: tuple[str, ...] = ()
     """Its replicas; none for a provider's own address."""
-    concurrency: int = 16
+    concurrency: int | None = None
+    """Calls at once; with None, as many as the server answers quickly."""
     timeout: float = 120.0
     retries: int = 10
     max_tokens: int | None = None
@@ -32,8 +34,8 @@ class ModelOptions:
     """US dollars for a million tokens read, and for a million written."""
 
 
-OnReply = Callable[[int, Reply], None]
-"""Takes a request's position and its reply, as soon as there is one."""
+OnReplies = Callable[[Mapping[int, Reply]], None]
+"""Takes replies by their requests' positions, as soon as there are any."""
 
 
 class Completer(Protocol):
@@ -50,7 +52,7 @@ class LanguageModel(Completer, Protocol):
     def can_score(self) -> bool:
         """Whether `perplexities` works."""
 
-    def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]: ...
+    def complete(self, requests: Sequence[Request], on_replies: OnReplies | None = None) -> list[Reply]: ...
 
     def perplexities(self, texts: Sequence[str]) -> list[float]: ...
 

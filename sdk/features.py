@@ -90,7 +90,7 @@ def _ranked(knowledge: Knowledge, feature: Selection, pairs: Sequence[Pair]) -> 
 
 def _cosines(workspace: Workspace, rows: Sequence[tuple[str, str]]) -> list[float]:
     def compute(new: Sequence[tuple[str, str]]) -> list[float]:
-        sources, targets = (workspace.vectors.embed(side) for side in zip(*new, strict=True))
+        sources, targets = (workspace.embedder(side) for side in zip(*new, strict=True))
         return [float(cosine) for cosine in (sources * targets).sum(axis=1)]
 
     return workspace.memo.each(("sem-score", workspace.settings.embedder), rows, compute)

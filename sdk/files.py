@@ -15,6 +15,7 @@ from ..core.verdicts import Verdict
 from ..formats.cutting import Cut, Cutter
 from ..formats.documents import check_output, open_document
 from ..formats.passages import Document, Layout, UnfitError
+from ..formats.spool import Spool
 from ..formats.text import FilePath, written_whole_bytes
 from .learning import Filed
 from .methods import recipe_for
@@ -82,11 +83,13 @@ class OpenFile:
         self.document = document
         self._cutter = cutter
         self._reused = reused
-        self._cuts = [
+        self._cuts = Spool(
             Cut([reused[i]]) if i in reused else cutter.cut(each) for i, each in enumerate(document.passages)
-        ]
-        segments = [segment for cut in self._cuts for segment in cut.segments]
-        self.segments = with_neighbours(segments) if document.layout is Layout.PROSE else segments
+        )
+        segments = (segment for cut in self._cuts for segment in cut.segments)
+        self.segments = Spool(
+            with_neighbours(list(segments)) if document.layout is Layout.PROSE else segments
+        )
 
     def placed(self, translations: Iterable[Translation]) -> Iterator[Placed]:
         """The passages' translations, as soon as those of their `segments` have come."""

@@ -65,9 +65,6 @@ class Knowledge:
     def drafter(self) -> Drafter:
         return self._lessons.drafter
 
-    def draft(self, source: str, glossary: TermIndex = NO_TERMS) -> str:
-        return self._lessons.draft(source, glossary)
-
     def glossary_for(self, recipe: Recipe) -> TermIndex:
         return self.workspace.term_index(self.reverse) if recipe.uses_glossary else NO_TERMS
 
@@ -104,12 +101,8 @@ class Knowledge:
         perplexities = self._perplexities if recipe.calls_model else _unscored
         lessons, glossary = self._lessons, self.glossary_for(recipe)
         gates = lessons.gates if recipe.calls_model else lessons.length_gate
-
-        def draft(source: str) -> str:
-            return self.draft(source, glossary)
-
         judge = (
-            Judge(gates, lessons.calibration, lessons.lexicon, self.languages, draft, glossary)
+            Judge(gates, lessons.calibration, lessons.lexicon, self.languages, glossary)
             if recipe.evidence
             else gates
         )

@@ -82,6 +82,12 @@ class Pipeline:
         else:
             self.briefer.drafts([source])
 
+    def foresee(self, segments: Sequence[Segment]) -> None:
+        """Have a batch embedded while the one before it is translated."""
+        if self.recipe.embeds_segments and self._knowledge.pool.trusted.pairs:
+            sources = [each.source for each in segments if not self.without_model(each)]
+            self._knowledge.workspace.embedder.foresee(sources)
+
     def run(
         self, texts: Sequence[str | Segment], demonstrations: Sequence[Sequence[Pair]] | None = None
     ) -> list[Translation]:
@@ -193,7 +199,7 @@ class Pipeline:
         # A lexicon from a handful of pairs only copies the source, which is no translation either.
         can_draft = len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
         if can_draft and not (draft and are_intact(source, draft)):
-            draft = self._knowledge.draft(source, self.briefer.glossary)
+            draft = self._knowledge.drafter.draft(source, glossary=self.briefer.glossary)
         return draft if are_intact(source, draft) else ""
 
 

@@ -89,7 +89,7 @@ class Settings(_Section):
     api_base: Addresses | None = None
     endpoints: dict[str, Addresses] = {}
     chroma_url: Address | None = None
-    concurrency: int = Field(16, ge=1, le=1024)
+    concurrency: int | None = Field(None, ge=1, le=1024)
     timeout: float = Field(120, gt=0)
     retries: int = Field(10, ge=0, le=20)
     max_tokens: int | None = Field(None, ge=1)

@@ -11,12 +11,13 @@ from ..agents.retriever import Retriever
 from ..core.recipes import Recipe
 from ..core.segments import Segment
 from ..core.translations import Translation
+from ..models import USUAL_CONCURRENCY
 from .pipeline import Pipeline
 from .workspace import Workspace
 
 _PIECE_BYTES = 32 * 2**20
 _PREFIX = "everglot-snapshot-"
-_SHARED_CAPS = ("concurrency", "requests_per_minute", "tokens_per_minute")
+_SHARED_CAPS = {"concurrency", "requests_per_minute", "tokens_per_minute"}
 
 
 def pack(workspace: Workspace, recipe: Recipe, reverse: bool, workers: int) -> Iterator[bytes]:
@@ -26,7 +27,8 @@ def pack(workspace: Workspace, recipe: Recipe, reverse: bool, workers: int) -> I
     Retriever(workspace.knowledge(reverse).pool, recipe, settings.seed).demonstrations(["."])
     if recipe.evidence:
         workspace.lexicons.current()
-    shares = {name: max(cap // workers, 1) for name in _SHARED_CAPS if (cap := getattr(settings, name))}
+    caps = {"concurrency": USUAL_CONCURRENCY} | settings.model_dump(include=_SHARED_CAPS, exclude_none=True)
+    shares = {name: max(cap // workers, 1) for name, cap in caps.items()}
     with TemporaryDirectory(prefix=_PREFIX) as scratch:
         folder = Path(scratch, "project")
         folder.mkdir()

@@ -1,7 +1,7 @@
 """Paying for model calls: within a budget, recorded as they are made, and never twice."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from ..core.budget import Budget
 from ..core.chat import Reply, Request, Usage
 from ..core.errors import BudgetError, InputError
 from ..core.segments import fingerprint
-from ..models import LanguageModel, OnReply
+from ..models import LanguageModel, OnReplies
 from ..stores.history import Track
 from ..stores.record import Record
 
@@ -86,18 +86,19 @@ class Spending:
             if not waiting:
                 return [replies[i] for i in range(len(requests))]
 
-    def _saver(self, batch: _Batch | None, keys: Sequence[str]) -> OnReply:
-        def save(position: int, reply: Reply) -> None:
+    def _saver(self, batch: _Batch | None, keys: Sequence[str]) -> OnReplies:
+        def save(replies: Mapping[int, Reply]) -> None:
+            usage = sum((reply.usage for reply in replies.values()), Usage())
+            answers = {keys[position]: reply for position, reply in replies.items() if not reply.error}
             with self._lock:
                 for budget in self._budgets:
-                    budget.spent += reply.usage
-            if batch and (reply.usage.calls or not reply.error):
+                    budget.spent += usage
+            if batch and (usage.calls or answers):
                 run = batch.account and batch.account.run
                 with self._record.database.transaction():
-                    if not reply.error:
-                        self._record.journal.keep(_REPLIES, {keys[position]: reply})
+                    self._record.journal.keep(_REPLIES, answers)
                     if run:
-                        self._record.runs.charge(run, reply.usage)
+                        self._record.runs.charge(run, usage)
 
         return save
 

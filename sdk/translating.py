@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Self
 
 from ..core.errors import BudgetError, InputError
-from ..core.progress import BATCH, batches
+from ..core.progress import BATCH, batches, following
 from ..core.recipes import Method, Recipe
 from ..core.segments import Segment, fingerprint
 from ..core.translations import Translation
@@ -18,6 +19,9 @@ from .workspace import Workspace
 
 # The paper learns after every sentence. Small batches come close, and still fill a model's batch.
 _PAPER_BATCH = 25
+# A batch waits for its slowest call, so a long job takes larger ones.
+_LARGEST_BATCH = 512
+_FEWEST_BATCHES = 10
 
 
 class TranslationRun:
@@ -47,7 +51,7 @@ class TranslationRun:
         self._journal = workspace.record.journal
         shape = workspace.roles.identity(self._track.model), workspace.settings.of_translations()
         terms = workspace.record.glossary.state()
-        self._job = fingerprint(self._track, learn, shape, terms, [fingerprint(each) for each in segments])
+        self._job = fingerprint(self._track, learn, shape, terms, reduce(fingerprint, segments, ""))
         self._is_incomplete = False
 
     def __enter__(self) -> Self:
@@ -70,7 +74,7 @@ class TranslationRun:
                 improve_if_due(self._workspace, self._track.method, self._track.reverse)
 
     def batches(self) -> Iterator[slice]:
-        return batches("Translating", len(self.segments), _PAPER_BATCH if self._is_paper else BATCH)
+        return batches("Translating", len(self.segments), self._batch_size)
 
     def recipe(self) -> Recipe:
         knowledge = self._workspace.knowledge(self._track.reverse)
@@ -82,6 +86,8 @@ class TranslationRun:
         done = self.finished(positions)
         if todo := [position for position in positions if position not in done]:
             pipeline = Pipeline(self._workspace.knowledge(self._track.reverse), self.recipe())
+            pipeline.foresee([self.segments[i] for i in todo])
+            pipeline.foresee(self.segments[following(batch, len(self.segments), self._batch_size)])
             try:
                 done |= self._pay_for(pipeline, todo)
             except BudgetError:
@@ -123,6 +129,11 @@ class TranslationRun:
     @property
     def _is_paper(self) -> bool:
         return self._learn and self._track.method is Method.DAIL
+
+    @property
+    def _batch_size(self) -> int:
+        usual = min(max(len(self.segments) // _FEWEST_BATCHES, BATCH), _LARGEST_BATCH)
+        return _PAPER_BATCH if self._is_paper else usual
 
     def _pay_for(self, pipeline: Pipeline, positions: Sequence[int]) -> dict[int, Translation]:
         with self._workspace.spending.batch(self._account):

@@ -1,6 +1,5 @@
 """An open project folder: its settings, record, derived stores and models."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,10 +14,11 @@ from .spending import Spending
 
 if TYPE_CHECKING:
     from ..core.languages import LanguagePair
+    from ..models.embedder import Embedder
     from ..stores.lexicon_cache import LexiconCache
     from ..stores.pool import Pools
     from ..stores.term_index import TermIndex
-    from ..stores.vectors import VectorIndex, Vectors
+    from ..stores.vectors import VectorIndex
     from .knowledge import Knowledge
 
 DERIVED_FOLDER = "derived"
@@ -77,15 +77,17 @@ class Workspace:
         return Roles(self.settings, self.memo, self.spending)
 
     @cached_property
+    def embedder(self) -> "Embedder":
+        from ..models.embedder import Embedder
+
+        return Embedder(self.settings.embedder)
+
+    @cached_property
     def vectors(self) -> "VectorIndex":
-        from ..models.embedder import embed
         from ..stores.vectors import VectorIndex
 
-        def embed_texts(texts: Sequence[str]) -> "Vectors":
-            return embed(self.settings.embedder, texts)
-
         return VectorIndex(
-            self.derived, self.record.pairs, self.settings.embedder, embed_texts, self.settings.chroma_url
+            self.derived, self.record.pairs, self.settings.embedder, self.embedder, self.settings.chroma_url
         )
 
     @cached_property

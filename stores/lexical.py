@@ -1,8 +1,8 @@
 """Lexical search: BM25 over words and their character n-grams."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,15 +28,15 @@ class _Postings:
             map(_grams, vocabulary), self._features
         )
         self._ids = np.fromiter(texts, np.int64, len(texts))
-        self._lengths = counts.sum(axis=1)
-        self.size = np.array([len(texts), self._lengths.sum(dtype=np.float64)])
+        self._lengths = counts.sum(axis=1).astype(np.float64)
+        self.size = np.array([len(texts), self._lengths.sum()])
         # The last row is empty, and stands for every unknown feature.
         counts.resize(len(texts), len(self._features) + 1)
         self._by_feature = counts.T.tocsr()
         self._spread = np.diff(self._by_feature.indptr)
 
     def rows(self, features: Sequence[str]) -> NDArray[np.int64]:
-        return np.array([self._features.get(each, len(self._features)) for each in features], np.int64)
+        return np.fromiter(map(self._features.get, features, repeat(len(self._features))), np.int64)
 
     def spread(self, rows: NDArray[np.int64]) -> NDArray[np.int32]:
         return np.asarray(self._spread[rows])
@@ -45,11 +45,13 @@ class _Postings:
         self, rows: NDArray[np.int64], weights: NDArray[np.float64], mean_length: float
     ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """The ids of the texts that have any of these features, and their scores."""
-        found = self._by_feature[rows]
-        norm = 1 - _B + _B * self._lengths[found.indices].astype(np.float64) / mean_length
-        parts = np.repeat(weights, self._spread[rows]) * found.data / (found.data + _K1 * norm)
-        positions, where = np.unique(found.indices, return_inverse=True)
-        return self._ids[positions], np.bincount(where, parts, len(positions)).astype(np.float64)
+        sizes = self._spread[rows]
+        places = np.arange(sizes.sum()) + np.repeat(self._by_feature.indptr[rows + 1] - sizes.cumsum(), sizes)
+        texts, counts = self._by_feature.indices[places], self._by_feature.data[places]
+        norms = self._lengths.take(texts) * (_K1 * _B / mean_length) + _K1 * (1 - _B)
+        scores = np.bincount(texts, np.repeat(weights, sizes) * counts / (counts + norms))
+        positions = np.flatnonzero(scores > 0)
+        return self._ids[positions], scores[positions].astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class LexicalIndex:
             new_ids, new_scores = added.scores(rows[added][telling], idf, mean_length)
             ids, scores = np.append(ids[live], new_ids), np.append(scores[live], new_scores)
         best = scores >= np.partition(scores, -count)[-count] if len(scores) > count else slice(None)
-        return [int(id_) for id_ in ids[best][np.lexsort((ids[best], -scores[best]))[:count]]]
+        return list(ids[best][np.lexsort((ids[best], -scores[best]))[:count]].tolist())
 
 
 def _units(text: str) -> list[str]:
@@ -98,11 +100,10 @@ def _units(text: str) -> list[str]:
     return found + [a + b for a, b in pairwise(found) if len(a) == len(b) == 1]
 
 
-def _grams(word: str) -> Iterator[str]:
+def _grams(word: str) -> list[str]:
     marked = f"<{word}>"
-    yield marked
-    if len(marked) > _GRAM:
-        yield from (marked[start : start + _GRAM] for start in range(len(marked) - _GRAM + 1))
+    starts = range(len(marked) - _GRAM + 1) if len(marked) > _GRAM else ()
+    return [marked, *[marked[start : start + _GRAM] for start in starts]]
 
 
 def _counts(rows: Iterable[Iterable[str]], columns: dict[str, int]) -> sparse.csr_array:

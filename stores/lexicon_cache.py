@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ..core.pairs import Pair, Side
+from ..core.pairs import Side
 from .lexicon import FORMAT, Lexicon
 from .pair_table import Mark, PairTable
 
@@ -51,8 +51,7 @@ class LexiconCache:
                     shutil.copy(path, folder)
 
     def _patch(self, lexicon: Lexicon) -> bool:
-        changes = self._table.changes(self._mark)
-        added, retired = _trusted(changes.added), _trusted(changes.retired)
+        added, retired, mark = self._table.changes(self._mark, trusted=True)
         self._patches_left -= len(added) + len(retired)
         # A patch hides a pair but leaves its words and links, and of an erased pair nothing may stay.
         is_erased = any(not pair.source for pair in retired)
@@ -60,7 +59,7 @@ class LexiconCache:
             return False
         if added or retired:
             lexicon.update(added, [pair.id for pair in retired])
-        self._mark = changes.mark
+        self._mark = mark
         return True
 
     def _load(self) -> Lexicon | None:
@@ -76,22 +75,17 @@ class LexiconCache:
 
     def _learn(self) -> Lexicon:
         text_state = self._table.monolingual_state()
-        changes = self._table.changes(Mark())
-        pairs = _trusted(changes.added)
+        pairs, _, mark = self._table.changes(Mark(), trusted=True)
         lexicon = Lexicon.learn(pairs, {side: self._table.monolingual(side) for side in Side})
         self._note.unlink(missing_ok=True)
         lexicon.save(self._file)
         self._note.write_text(
-            json.dumps({"format": FORMAT, "mark": changes.mark, "pairs": len(pairs), "text": text_state})
+            json.dumps({"format": FORMAT, "mark": mark, "pairs": len(pairs), "text": text_state})
         )
-        self._start_from(changes.mark, len(pairs), text_state)
+        self._start_from(mark, len(pairs), text_state)
         return lexicon
 
     def _start_from(self, mark: Mark, pairs: int, text_state: str) -> None:
         self._mark = self.learned_at = mark
         self._patches_left = min(_PATCHED_SHARE * pairs, _MOST_PATCHED)
         self._text_state = text_state
-
-
-def _trusted(pairs: list[Pair]) -> list[Pair]:
-    return [pair for pair in pairs if pair.origin.trusted]

@@ -91,17 +91,20 @@ class PairTable:
         )
         return {origin: found.get(origin, 0) for origin in Origin}
 
-    def changes(self, since: Mark) -> Changes:
-        """What was added and what was retired after `since`, oldest first."""
+    def changes(self, since: Mark, trusted: bool | None = None) -> Changes:
+        """What was added and what was retired after `since`, oldest first: of all pairs, or of one trust."""
+        # The newest change gives the mark, whatever its pair.
         rows = self._database.rows(
-            f"SELECT {COLUMNS}, retired, revision, token FROM pair_changes JOIN pairs ON id = pair_id"
-            " WHERE revision > ? ORDER BY revision",
+            f"SELECT {COLUMNS}, retired, (origin = 'self') IS NOT ? AS wanted, revision, token"
+            " FROM pair_changes JOIN pairs ON id = pair_id WHERE revision > ?"
+            " AND (wanted OR revision = (SELECT max(revision) FROM pair_changes)) ORDER BY revision",
+            trusted,
             since.revision,
         )
         return Changes(
-            added=[as_pair(row) for row in rows if not row[7]],
-            retired=list({row[5]: as_pair(row) for row in rows if row[7]}.values()),
-            mark=Mark(*rows[-1][8:]) if rows else since,
+            added=[as_pair(row) for row in rows if row[8] and not row[7]],
+            retired=list({row[5]: as_pair(row) for row in rows if row[8] and row[7]}.values()),
+            mark=Mark(*rows[-1][9:]) if rows else since,
         )
 
     def has_passed(self, mark: Mark) -> bool:

@@ -1,44 +1,58 @@
 """The pool: the live pairs at one moment, with the ways to search them."""
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
 
 from ..core.pairs import Origin, Pair, Side, serving
 from .pair_table import Mark, PairTable
 from .trusted_pairs import TrustedPairs, by_length_ratio
-from .vectors import VectorIndex
+from .vectors import VectorIndex, Vectors
+
+Own = dict[int, Pair]
+"""The `self` pairs by id, oldest first."""
 
 
 class Pool:
-    """Pairs turned to one direction. Whatever is not in `pairs` cannot be found through it."""
+    """Pairs turned to one direction. Whatever is not in `pairs` cannot be found through it.
+
+    Translating adds `self` pairs without end and seldom shows one, so they are read only when asked for.
+    """
 
     def __init__(
         self,
-        pairs: dict[int, Pair],
         trusted: TrustedPairs,
+        read_own: Callable[[], Own],
         side: Side,
         table: PairTable,
         vectors: VectorIndex,
     ) -> None:
-        self.pairs = pairs
         self.trusted = trusted
         self.side = side
+        self._read_own = read_own
         self._table = table
         self._vectors = vectors
         self.embed = vectors.embed
 
-    def without(self, ids: Collection[int]) -> "Pool":
-        pairs = {id_: pair for id_, pair in self.pairs.items() if id_ not in ids}
-        trusted = TrustedPairs([pair for pair in self.trusted.pairs if pair.id not in ids])
-        return Pool(pairs, trusted, self.side, self._table, self._vectors)
+    @cached_property
+    def pairs(self) -> dict[int, Pair]:
+        """By id, oldest first."""
+        both = heapq.merge(self.trusted.pairs, self._own.values(), key=lambda pair: pair.id)
+        return {pair.id: pair for pair in both}
 
-    def own(self) -> Iterator[Pair]:
+    @cached_property
+    def _own(self) -> Own:
+        return self._read_own()
+
+    def without(self, ids: Collection[int]) -> "Pool":
+        own = {id_: pair for id_, pair in self._own.items() if id_ not in ids}
+        trusted = TrustedPairs([pair for pair in self.trusted.pairs if pair.id not in ids])
+        return Pool(trusted, own.copy, self.side, self._table, self._vectors)
+
+    def own(self, count: int | None = None) -> Iterator[Pair]:
         """The `self` pairs, newest first."""
-        return (pair for pair in reversed(self.pairs.values()) if not pair.origin.trusted)
+        yield from islice(reversed(self._own.values()), count)
 
     @cached_property
     def by_length_ratio(self) -> list[Pair]:
@@ -46,37 +60,30 @@ class Pool:
 
     def human_translation(self, source: str, context: str = "") -> str | None:
         """The newest one of this very segment. None if it depends on a context, and this one is unknown."""
-        stored = (self.pairs.get(pair.id) for pair in self._table.with_text(source, self.side))
+        stored = (self.trusted.get(pair.id) for pair in self._table.with_text(source, self.side))
         found = serving([pair for pair in stored if pair and pair.origin is Origin.HUMAN], context)
         return found[0].target if found else None
 
     def similar(self, queries: Sequence[str], count: int, with_self: bool) -> list[list[Pair]]:
         """For each query, the pairs nearest by cosine similarity, nearest first."""
-        sizes = {
-            True: len(self.trusted.pairs),
-            False: len(self.pairs) - len(self.trusted.pairs) if with_self else 0,
-        }
-        found: list[list[tuple[float, int]]] = [[] for _ in queries]
-        if not queries or not count or not any(sizes.values()):
-            return [[] for _ in queries]
-        vectors = self._vectors.embed(queries)
-        for trusted, size in sizes.items():
-            if size:
-                for hits, more in zip(found, self._nearest(vectors, trusted, min(count, size)), strict=True):
-                    hits += more
-        return [[self.pairs[id_] for _, id_ in heapq.nsmallest(count, hits)] for hits in found]
+        sizes = {True: len(self.trusted.pairs), False: len(self._own) if with_self else 0}
+        found: list[list[tuple[float, int, Pair]]] = [[] for _ in queries]
+        if queries and count and any(sizes.values()):
+            vectors = self._vectors.embed(queries)
+            for trusted in filter(sizes.get, sizes):
+                nearest = self._nearest(vectors, trusted, min(count, sizes[trusted]))
+                found = [hits + more for hits, more in zip(found, nearest, strict=True)]
+        return [[pair for *_, pair in sorted(hits)[:count]] for hits in found]
 
-    def _nearest(
-        self, vectors: NDArray[np.float32], trusted: bool, count: int
-    ) -> list[list[tuple[float, int]]]:
+    def _nearest(self, vectors: Vectors, trusted: bool, count: int) -> list[list[tuple[float, int, Pair]]]:
         """Widens the search until enough of what it finds is in this pool."""
-        asked = 2 * count
+        asked, get = count, self.trusted.get if trusted else self._own.get
         while True:
-            rows = self._vectors.nearest(vectors, self.side, trusted, asked)
-            kept = [[hit for hit in row if hit[1] in self.pairs] for row in rows]
+            rows = self._vectors.nearest(vectors, self.side, trusted, asked := 2 * asked)
+            kept = [[(far, id_, pair) for far, id_ in row if (pair := get(id_))] for row in rows]
             if all(len(hits) >= count or len(row) < asked for hits, row in zip(kept, rows, strict=True)):
                 return kept
-            asked *= 4
+            asked *= 2
 
 
 class Pools:
@@ -86,21 +93,32 @@ class Pools:
         self._table = table
         self._vectors = vectors
         self._latest: dict[bool, tuple[Mark, Pool]] = {}
+        self._latest_own: dict[bool, tuple[Mark, Own]] = {}
 
     def current(self, reverse: bool) -> Pool:
         mark, pool = self._latest.get(reverse, (Mark(), None))
-        changes = self._table.changes(mark)
+        changes = self._table.changes(mark, trusted=True)
         if pool and changes.mark == mark:
             return pool
-        pairs, trusted = (dict(pool.pairs), pool.trusted) if pool else ({}, TrustedPairs([]))
-        gone = [pairs.pop(pair.id) for pair in changes.retired if pair.id in pairs]
-        new = {
-            pair.id: pair.reversed() if reverse else pair for pair in changes.added if pair.id not in pairs
-        }
-        pairs.update(new)
-        added, gone = ([pair for pair in each if pair.origin.trusted] for each in (new.values(), gone))
-        if added or gone:
-            trusted = trusted.changed(added, gone)
-        pool = Pool(pairs, trusted, Side.TARGET if reverse else Side.SOURCE, self._table, self._vectors)
+        trusted = pool.trusted if pool else TrustedPairs([])
+        gone = [known for pair in changes.retired if (known := trusted.get(pair.id))]
+        new = [pair for pair in changes.added if not (pool and trusted.get(pair.id))]
+        if new or gone:
+            trusted = trusted.changed(_by_id(new, reverse).values(), gone)
+        side = Side.TARGET if reverse else Side.SOURCE
+        pool = Pool(trusted, partial(self._own, reverse), side, self._table, self._vectors)
         self._latest[reverse] = changes.mark, pool
         return pool
+
+    def _own(self, reverse: bool) -> Own:
+        mark, earlier = self._latest_own.get(reverse, (Mark(), {}))
+        changes = self._table.changes(mark, trusted=False)
+        own = earlier | _by_id(changes.added, reverse)
+        for pair in changes.retired:
+            own.pop(pair.id, None)
+        self._latest_own[reverse] = changes.mark, own
+        return own
+
+
+def _by_id(pairs: Sequence[Pair], reverse: bool) -> dict[int, Pair]:
+    return {pair.id: pair.reversed() if reverse else pair for pair in pairs}

@@ -67,9 +67,11 @@ class TrustedPairs:
         return self._orders[order]
 
     def matching(self, query: str, count: int) -> list[Pair]:
-        return [
-            self.pairs[bisect_left(self.pairs, id_, key=_ID)] for id_ in self._lexical.search(query, count)
-        ]
+        return list(filter(None, map(self.get, self._lexical.search(query, count))))
+
+    def get(self, id_: int) -> Pair | None:
+        place = bisect_left(self.pairs, id_, key=_ID)
+        return self.pairs[place] if place < len(self.pairs) and self.pairs[place].id == id_ else None
 
     @cached_property
     def _checksum(self) -> int:

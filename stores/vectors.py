@@ -106,12 +106,11 @@ class VectorIndex:
         )
         if _chroma(collection.count) < progress.count:
             progress.mark = Mark()
-        changes = self._pairs.changes(Mark(*progress.mark))
-        if changes.mark == progress.mark:
+        fresh, _, mark = self._pairs.changes(Mark(*progress.mark), trusted)
+        if not fresh:
             return collection
         # Chroma opens afresh in other processes even if this one is killed half way.
         self._save(state, has_written=True)
-        fresh = [pair for pair in changes.added if pair.origin.trusted == trusted]
         for part in batches("Embedding", len(fresh), _BATCH):
             batch = {str(pair.id): getattr(pair, side) for pair in fresh[part]}
             for done in _chroma(collection.get, list(batch), include=[])["ids"]:
@@ -119,7 +118,7 @@ class VectorIndex:
             if batch:
                 _chroma(collection.add, list(batch), self.embed(list(batch.values())))
             self._save(state)
-        progress.count, progress.mark = _chroma(collection.count), changes.mark
+        progress.count, progress.mark = _chroma(collection.count), mark
         self._save(state, has_written=True)
         return collection
 

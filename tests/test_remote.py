@@ -120,13 +120,13 @@ def test_a_spent_quota_stops_the_run_with_every_reply_delivered(server):
     server.answer = lambda chat: spent if int(chat.source) >= 30 else server.faithful(chat)
     delivered = {}
     with pytest.raises(ModelUnavailableError, match="quota"):
-        connect(server, concurrency=4).complete(numbers(500), delivered.__setitem__)
+        connect(server, concurrency=4).complete(numbers(500), delivered.update)
     assert are_all_right([delivered[position] for position in range(30)])
     assert len(server.chats) <= 34
 
 
 def test_ctrl_c_does_not_wait_for_calls_that_hang(server):
-    def interrupt(position, reply):
+    def interrupt(replies):
         raise KeyboardInterrupt
 
     server.answer = lambda chat: server.faithful(chat) if chat.source == "0" else Mishap.HANG

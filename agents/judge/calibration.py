@@ -9,7 +9,6 @@ import numpy as np
 from ...core.length_ratio import MIN_PAIRS_TO_FIT
 from ...core.pairs import Pair
 from ...stores.lexicon import Lexicon
-from ..drafter import Drafter
 from .evidence import Evidence, measure
 from .gates import DECILE_IN_SIGMAS
 from .language import TargetProfile
@@ -27,7 +26,7 @@ _RUN = 10
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    FORMAT: ClassVar[int] = 2
+    FORMAT: ClassVar[int] = 3
     """Changes whenever a saved calibration would be laid out or fitted differently."""
 
     target: TargetProfile
@@ -82,11 +81,10 @@ def _held_out_evidence(pool: Sequence[Pair], target: TargetProfile) -> Iterator[
     for fold in range(folds):
         lexicon = Lexicon.learn([pair for place, pair in enumerate(pool) if place // run % folds != fold])
         direction = lexicon.direction()
-        drafter = Drafter(direction)
         for pair in (pair for place, pair in enumerate(pool) if place // run % folds == fold):
             source, output = Wording.of(pair.source), Wording.of(pair.target)
             if source.words and output.words:
-                yield source.length, measure(source, output, drafter.draft(pair.source), direction, target)
+                yield source.length, measure(source, output, direction, target)
             measured += 1
             characters += len(pair.source)
             if measured >= _HELD_OUT or (characters >= _HELD_OUT_CHARACTERS and measured >= MIN_PAIRS_TO_FIT):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.words import words
 from ...stores.lexicon import Direction
 from ...stores.lexicon.arrays import Floats
 from .adequacy import word_support
@@ -33,7 +34,7 @@ class Evidence(NamedTuple):
     names: float = 0.0
     """The share of the source that is names and numbers found in the output."""
     agreement: float = 0.0
-    """The share of the draft's character n-grams that the output has."""
+    """The share of the gloss's character n-grams that the output has."""
     familiar: float = 0.0
     """Below 0 when the pool lacks more of the output's own words than a new topic would explain."""
     own_words: float = 0.0
@@ -46,12 +47,10 @@ class Evidence(NamedTuple):
     """The log of the ratio of characters."""
 
 
-def measure(
-    source: Wording, output: Wording, draft: str, lexicon: Direction, target: TargetProfile
-) -> Evidence:
+def measure(source: Wording, output: Wording, lexicon: Direction, target: TargetProfile) -> Evidence:
     covered, explained = word_support(lexicon, source.words, output.words)
-    source_known = _known([lexicon.source_count(word) for word in source.words])
-    output_known = _known([lexicon.target_count(word) for word in output.words])
+    source_known = _known([*map(lexicon.source_count, source.words)])
+    output_known = _known([*map(lexicon.target_count, output.words)])
     unseen_in_source, _ = _unseen(source, output, lexicon.source_count)
     unseen_in_output, own_words = _unseen(output, source, lexicon.target_count)
     return Evidence(
@@ -60,7 +59,7 @@ def measure(
         kept=1 - _share((1 - covered) * source_known, source),
         grounded=1 - _share((1 - explained) * output_known, output),
         names=_share(covered * source.names, source),
-        agreement=_recall(_grams(Wording.of(draft).words), _grams(output.words)),
+        agreement=_agreement(words(lexicon.gloss(source.tokens)), output.words),
         familiar=_TOPIC_CARRIES_OVER * unseen_in_source - unseen_in_output,
         own_words=own_words,
         spelling=target.spelling([word for word in output.words if not word.isdigit()]),
@@ -85,16 +84,19 @@ def _share(values: Floats, wording: Wording) -> float:
     return float(values @ wording.sizes / max(wording.sizes.sum(), 1))
 
 
-def _grams(text_words: Sequence[str], sizes: Sequence[int] = (3, 4)) -> Counter[str]:
+def _grams(text_words: Sequence[str], sizes: Sequence[int]) -> list[str]:
     text = f" {' '.join(text_words)} "
-    return Counter(text[start : start + size] for size in sizes for start in range(len(text) - size + 1))
+    return [text[start : start + size] for size in sizes for start in range(len(text) - size + 1)]
 
 
-def _recall(wanted: Counter[str], found: Counter[str]) -> float:
-    return (wanted & found).total() / max(wanted.total(), 1)
+def _agreement(gloss: Sequence[str], output: Sequence[str]) -> float:
+    wanted, found = (Counter(_grams(text, (3, 4))) for text in (gloss, output))
+    shared = list(wanted.keys() & found.keys())
+    return sum(map(min, map(wanted.__getitem__, shared), map(found.__getitem__, shared))) / max(
+        wanted.total(), 1
+    )
 
 
 def _variety(text_words: Sequence[str]) -> float:
     """The share of distinct words and of distinct five-letter runs, averaged."""
-    counts = Counter(text_words), _grams(text_words, (5,))
-    return sum((len(count) + 1) / (count.total() + 1) for count in counts) / 2
+    return sum((len(set(each)) + 1) / (len(each) + 1) for each in (text_words, _grams(text_words, (5,)))) / 2

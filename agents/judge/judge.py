@@ -1,13 +1,12 @@
 """The judge of method `best`: the paper's gates, with lexical and language evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...core.languages import LanguagePair
 from ...core.verdicts import Reason, Verdict
 from ...stores.lexicon import Direction
 from ...stores.term_index import NO_TERMS, TermIndex
-from ..drafter import Drafter
 from .calibration import Calibration
 from .dates import dates_differ
 from .evidence import Evidence, measure
@@ -23,6 +22,7 @@ from .wording import Wording
 
 # The perplexity of fewer letters than this says nothing, and is not worth a call.
 _LETTERS_TO_SCORE = 25
+_SUSPECT_SCORE = 0.3
 # Both ratios shift with the domain and the translator, and here the gates need not catch every fault.
 _GATE_SLACK = 0.75
 _GROSS_RATIO = 4
@@ -69,25 +69,17 @@ class Judge:
         calibration: Calibration,
         lexicon: Direction,
         languages: LanguagePair,
-        draft: Callable[[str], str] | None = None,
         glossary: TermIndex = NO_TERMS,
     ) -> None:
-        """`draft` gives the lexicon's draft of a source. Drafting is most of the judge's time, so a caller
-        that has drafted already should pass a function that remembers."""
         self._gates, self._calibration, self._lexicon = gates, calibration, lexicon
         self._languages, self._glossary = languages, glossary
-        self._draft = draft or Drafter(lexicon).draft
 
     def judge(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Verdict]:
         return [self.weigh(finding) for finding in self.examine(candidates, perplexities)]
 
     def examine(self, candidates: Sequence[Candidate], perplexities: Perplexities) -> list[Finding]:
         findings = [self._read(source, output) for source, output in candidates]
-        scorable = [
-            (finding.source.text, finding.output.text)
-            for finding in findings
-            if finding.open and min(finding.source.length, finding.output.length) >= _LETTERS_TO_SCORE
-        ]
+        scorable = [(each.source.text, each.output.text) for each in findings if self._is_suspect(each)]
         deviations = dict(zip(scorable, self._gates.deviations(scorable, perplexities), strict=True))
         return [self._gated(finding, deviations) if finding.open else finding for finding in findings]
 
@@ -100,10 +92,15 @@ class Judge:
             value *= CONTENT_FAULT_FACTOR
         return Verdict(value, finding.reasons, fitted)
 
+    def _is_suspect(self, finding: Finding) -> bool:
+        """Perplexity costs about as much as translating, so it decides only what nothing else has."""
+        is_long_enough = min(finding.source.length, finding.output.length) >= _LETTERS_TO_SCORE
+        is_undecided = finding.open and not finding.reasons
+        return is_undecided and is_long_enough and self.weigh(finding).score < _SUSPECT_SCORE
+
     def _read(self, source_text: str, output_text: str) -> Finding:
         """What can be found without a language model."""
-        unruled = without_terms(self._glossary, source_text, output_text)
-        source, output = map(Wording.of, unruled)
+        source, output = map(Wording.of, without_terms(self._glossary, source_text, output_text))
         if is_empty(source_text, output_text):
             return Finding(source, output, reasons=(Reason.EMPTY,))
         if is_loop(source.text, output.text):
@@ -113,8 +110,7 @@ class Judge:
         is_name = not source.plain and len(source.words) <= _LONGEST_NAME
         if output.words == source.words and is_name and not untranslated:
             return Finding(source, output, verbatim=True)
-        draft = self._draft(unruled[0]) if self._calibration.typical and source.words else ""
-        evidence = measure(source, output, draft, lexicon, target)
+        evidence = measure(source, output, lexicon, target)
         if is_refusal(source, output, target, evidence):
             return Finding(source, output, evidence, (Reason.REFUSAL,))
         if is_obeyed(self._languages, source, output):

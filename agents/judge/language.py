@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -20,6 +21,7 @@ _FOREIGN_LETTERS = 8
 _LETTER_ORDER = 4
 _MOST_LETTER_GRAMS = 12_000
 _LETTER_SMOOTHING = 10
+_WORDS_KEPT = 1 << 15
 _TELLING_COUNT = 3
 _TELLING_RATIO = 10
 _SOURCE_WORDS = 3
@@ -29,10 +31,14 @@ _QUOTED = regex.compile(r'"[^"]*"|[\p{Ps}\p{Pi}][^\p{Ps}\p{Pi}\p{Pe}\p{Pf}]*+[\p
 
 
 def _scripts(text_words: Iterable[str]) -> Counter[str]:
-    return Counter(script_of(letter) for word in text_words for letter in word if letter.isalpha())
+    scripts: Counter[str] = Counter()
+    for letter, count in Counter("".join(text_words)).items():
+        if letter.isalpha():
+            scripts[script_of(letter)] += count
+    return scripts
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TargetProfile:
     """What the target side of the pool looks like. With too little text it rules nothing out."""
 
@@ -64,27 +70,35 @@ class TargetProfile:
 
     def spelling(self, text_words: Sequence[str]) -> float:
         """The mean log probability of the words' letters, which tells a language from its neighbours."""
+        letters = sum(map(len, text_words)) + len(text_words)
+        return sum(map(self._word_spelling, text_words)) / max(letters, 1)
+
+    @cached_property
+    def _word_spelling(self) -> Callable[[str], float]:
         count = self.letter_grams.get
-        total, letters = 0.0, 0
-        for word in text_words:
-            edged = f" {word} "
+
+        @lru_cache(_WORDS_KEPT)
+        def log_probability(word: str) -> float:
+            total, edged = 0.0, f" {word} "
             for place in range(1, len(edged)):
                 probability = (count(edged[place], 0) + 1) / (count("", 0) + 1)
                 for start in range(place - 1, max(place - _LETTER_ORDER, -1), -1):
                     seen, context = count(edged[start : place + 1], 0), count(edged[start:place], 0)
                     probability = (seen + _LETTER_SMOOTHING * probability) / (context + _LETTER_SMOOTHING)
                 total += math.log(probability)
-                letters += 1
-        return total / max(letters, 1)
+            return total
+
+        return log_probability
 
     def is_other_script(self, source: Wording, output: Wording) -> bool:
         """Words that the source also has are left out: terms and quotations keep their script."""
         copied = set(source.words)
-        foreign = _scripts(word for word in output.plain if word not in copied)
+        own = _scripts(word for word in output.plain if word not in copied)
+        foreign = sum(count for script, count in own.items() if script not in self.scripts)
+        if not self.scripts or foreign < _FOREIGN_LETTERS:
+            return False
         native = _scripts(output.words)
-        return bool(self.scripts) and sum(
-            count for script, count in foreign.items() if script not in self.scripts
-        ) >= _FOREIGN_LETTERS + 4 * sum(native[script] for script in self.scripts)
+        return foreign >= _FOREIGN_LETTERS + 4 * sum(native[script] for script in self.scripts)
 
 
 def _telling_words(lexicon: Direction, text_words: Iterable[str]) -> tuple[set[str], set[str]]:

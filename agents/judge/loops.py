@@ -17,8 +17,7 @@ _RECENT_WORDS = 80
 def _repeated_phrases(text_words: list[str], size: int) -> int:
     last_seen: dict[tuple[str, ...], int] = {}
     repeated = 0
-    for start in range(len(text_words) - size + 1):
-        phrase = tuple(text_words[start : start + size])
+    for start, phrase in enumerate(zip(*(text_words[skip:] for skip in range(size)), strict=False)):
         repeated += phrase in last_seen and start - last_seen[phrase] <= _RECENT_WORDS
         last_seen[phrase] = start
     return repeated
@@ -34,7 +33,8 @@ def is_loop(source: str, output: str) -> bool:
     if _repeated_phrases(source_words, 3) > _LOOPING_SHARE * len(source_words):
         return False
     # The source gets the benefit of the doubt: one of its letters may become a word, and one word a phrase.
-    if _longest_run(output) >= _LOOPING_RUN + _LETTERS_IN_A_WORD * _longest_run(source):
+    excess = _longest_run(output) - _LOOPING_RUN
+    if excess >= 0 and excess >= _LETTERS_IN_A_WORD * _longest_run(source):
         return True
     excused = _repeated_phrases(source_words, 1) / max(len(source_words), 1) / 2
     repeated = _repeated_phrases(output_words, 3)

@@ -6,6 +6,7 @@ words, and of the lexicon's other candidates, lets it depart from them only wher
 
 from collections.abc import Collection
 from copy import copy
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -16,6 +17,7 @@ from ...core.chat import Anchor
 _AHEAD = 5
 _BEHIND = 8
 _WORDS_LEFT_AT_THE_END = 2
+_EXPECTED_TOKENS = 5
 
 
 class AnchorBias:
@@ -66,6 +68,11 @@ class AnchorBias:
             self._next = place + 1
             while self._next < len(self._draft) and not self._unused[self._next]:
                 self._next += 1
+
+    def expected(self) -> list[int]:
+        """The draft's next tokens, while the reply is following it."""
+        places = range(self._next, min(self._next + _EXPECTED_TOKENS * self._on_draft, len(self._draft)))
+        return [self._draft[place] for place in takewhile(self._unused.__getitem__, places)]
 
     def _ahead(self) -> list[int]:
         return [start for start in self._starts if start >= self._next and self._unused[start]][:_AHEAD]

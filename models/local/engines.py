@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import Any, Protocol
 
 import torch
@@ -22,8 +22,8 @@ class Engine(Protocol):
     @property
     def passes(self) -> Passes: ...
 
-    def write(self, writings: Sequence[Writing]) -> None:
-        """Carry every writing to its end."""
+    def write(self, writings: Sequence[Writing]) -> Iterator[Writing]:
+        """Carry every writing to its end, and give each as it gets there."""
 
     def read(self, texts: Sequence[list[int]]) -> Iterator[torch.Tensor]:
         """For each text, the logits that predict every token but its first."""
@@ -33,9 +33,9 @@ def engine_for(network: Any) -> Engine:
     return UnpaddedEngine(network) if UnpaddedPasses.supports(network.config) else PaddedEngine(network)
 
 
-def searched(passes: Passes, writings: Sequence[Writing]) -> list[Writing]:
+def searched(passes: Passes, writings: Sequence[Writing]) -> Iterator[Writing]:
     """Each writing's best version by beam search."""
-    prefix, found = _shared_prefix(passes, writings), []
+    prefix = _shared_prefix(passes, writings)
     waiting = deque(writings)
     while waiting:
         starts, sequences, held = [], 0, 0
@@ -44,8 +44,7 @@ def searched(passes: Passes, writings: Sequence[Writing]) -> list[Writing]:
             starts.append((writing, _read(passes, prefix.fork(), writing.prompt[:-1])))
             sequences += writing.request.beams
             held += writing.request.beams * len(writing.prompt)
-        found += search(passes, starts)
-    return found
+        yield from search(passes, starts)
 
 
 def _shared_prefix(passes: Passes, writings: Sequence[Writing]) -> State:
@@ -67,7 +66,7 @@ class UnpaddedEngine:
     def __init__(self, network: Any) -> None:
         self.passes = UnpaddedPasses(network)
 
-    def write(self, writings: Sequence[Writing]) -> None:
+    def write(self, writings: Sequence[Writing]) -> Iterator[Writing]:
         prefix = _shared_prefix(self.passes, writings)
         # The longest start first, so that none is left to finish alone.
         waiting = deque(sorted(writings, key=lambda writing: -writing.room))
@@ -84,13 +83,11 @@ class UnpaddedEngine:
                 running.append((waiting.popleft(), prefix.fork()))
                 held += len(running[-1][0].prompt)
                 unread += len(running[-1][0].prompt) - prefix.length
-            steps = [
-                Step(state, writing.prompt[state.length : state.length + _PASS_TOKENS] or writing.tokens[-1:])
-                for writing, state in running
-            ]
-            for (writing, state), logits in zip(running, self.passes.run(steps), strict=True):
+            steps = [_next_step(writing, state) for writing, state in running]
+            for (writing, state), step, logits in zip(running, steps, self.passes.run(steps), strict=True):
                 if state.length >= len(writing.prompt):
-                    writing.write(logits[0])
+                    _take(writing, step, logits)
+            yield from (writing for writing, _ in running if writing.done)
             running = [(writing, state) for writing, state in running if not writing.done]
 
     def read(self, texts: Sequence[list[int]]) -> Iterator[torch.Tensor]:
@@ -102,6 +99,24 @@ class UnpaddedEngine:
                 steps = []
 
 
+def _next_step(writing: Writing, state: State) -> Step:
+    """After the prompt come the tokens that the writing expects, which one pass checks all at once."""
+    known = [*writing.prompt, *writing.tokens][state.length :]
+    if len(known) > _PASS_TOKENS:
+        return Step(state, known[:_PASS_TOKENS])
+    expected = writing.expected()
+    return Step(state, known + expected, wanted=len(expected) + 1)
+
+
+def _take(writing: Writing, step: Step, logits: torch.Tensor) -> None:
+    """Write on for as long as the expected tokens were right, and forget the rest (Leviathan et al. 2023)."""
+    expected = step.tokens[len(step.tokens) - step.wanted + 1 :]
+    for row, guess in zip_longest(logits, expected):
+        if writing.write(row) != guess or writing.done:
+            break
+    step.state.length = len(writing.prompt) + len(writing.tokens) - 1
+
+
 class PaddedEngine:
     """Leaves the cache to transformers, so it runs any architecture."""
 
@@ -109,10 +124,11 @@ class PaddedEngine:
         self._network = network
         self.passes = SinglePasses(network)
 
-    def write(self, writings: Sequence[Writing]) -> None:
+    def write(self, writings: Sequence[Writing]) -> Iterator[Writing]:
         by_length = sorted(writings, key=lambda writing: len(writing.prompt))
         for start in range(0, len(by_length), _PADDED_BATCH):
-            self._write_batch(by_length[start : start + _PADDED_BATCH])
+            self._write_batch(batch := by_length[start : start + _PADDED_BATCH])
+            yield from batch
 
     def _write_batch(self, batch: Sequence[Writing]) -> None:
         device = self._network.device

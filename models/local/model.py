@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ import transformers
 
 from ...core.chat import Message, Reply, Request, Usage, as_text
 from ...core.errors import ModelError
-from ..base import LOCAL_PREFIX, SCORING_LEAD, OnReply
+from ..base import LOCAL_PREFIX, SCORING_LEAD, OnReplies
 from .engines import Engine, engine_for, searched
 from .weights import fetch, load_network
 from .writing import Writing
@@ -58,20 +59,20 @@ class LocalModel:
         stops = [self._tokenizer.eos_token_id, *(declared if isinstance(declared, list) else [declared])]
         return frozenset(stop for stop in stops if stop is not None)
 
-    def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]:
-        with self._lock, torch.inference_mode():
-            writings = [self._start(request) for request in requests]
-            self._engine.write([each for each in writings if each.fits and each.request.beams == 1])
-            wide = [i for i, each in enumerate(writings) if each.fits and each.request.beams > 1]
-            for i, best in zip(wide, searched(self._engine.passes, [writings[i] for i in wide]), strict=True):
-                writings[i] = best
+    def complete(self, requests: Sequence[Request], on_replies: OnReplies | None = None) -> list[Reply]:
         too_long = Reply(
             error=f"The prompt does not fit the {self._context} tokens of {self.name}.", overflow=True
         )
-        replies = [writing.reply() if writing.fits else too_long for writing in writings]
-        if on_reply:
-            for position, reply in enumerate(replies):
-                on_reply(position, reply)
+        replies = [too_long] * len(requests)
+        with self._lock, torch.inference_mode():
+            positions = {writing: i for i, writing in enumerate(map(self._start, requests)) if writing.fits}
+            greedy = [each for each in positions if each.request.beams == 1]
+            wide = [each for each in positions if each.request.beams > 1]
+            written = ((each, each) for each in self._engine.write(greedy))
+            for asked, best in chain(written, zip(wide, searched(self._engine.passes, wide), strict=True)):
+                replies[positions[asked]] = reply = best.reply()
+                if on_replies:
+                    on_replies({positions[asked]: reply})
         return replies
 
     def most_usage(self, request: Request) -> Usage:

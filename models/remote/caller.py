@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from ...core.progress import tell
 from ..base import ModelOptions
 from .connection import Connection
 from .faults import Fault, Kind, choices_in, explained
-from .pacing import Pace
+from .pacing import Pace, Width
 
 T = TypeVar("T")
 _FIRST_WAIT = 0.1
@@ -28,7 +29,8 @@ class Caller:
         self._name = name
         self._connection = connection
         self._retries = options.retries
-        self._slots = asyncio.Semaphore(options.concurrency)
+        self.width = Width(options)
+        self._slots = asyncio.Semaphore(self.width.most)
         self._pace = Pace(options.requests_per_minute, options.tokens_per_minute)
         self._greeting = asyncio.Lock()
         self._answers = 0
@@ -87,6 +89,7 @@ class Caller:
             failure = explained(self._name, error)
         else:
             ticket.tokens = getattr(response.usage, "total_tokens", 0) or tokens
+            self.width.answered(time.monotonic() - ticket.started)
             self._answers += 1
             self._failures_in_a_row = 0
             return result
@@ -94,6 +97,7 @@ class Caller:
         if isinstance(failure, ModelError):
             raise failure
         self._pace.hold(failure.delay)
+        self.width.failed()
         self._failures_in_a_row += failure.may_pass
         raise failure
 

@@ -33,7 +33,7 @@ _KEEP_TEXT_APART = ("anthropic", "gemini")
 
 def defused(text: str) -> str:
     """With an invisible character in each control token, which makes it plain text."""
-    return _CONTROL_TOKEN.sub(rf"\g<0>{_JOINER}", text)
+    return _CONTROL_TOKEN.sub(lambda found: found[0] + _JOINER, text) if "<" in text or "[" in text else text
 
 
 class Dialect:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from ...core.chat import Reply, Request, Usage
 from ...core.errors import ModelError, ModelUnavailableError
-from ..base import SCORING_LEAD, ModelOptions, OnReply
+from ..base import SCORING_LEAD, ModelOptions, OnReplies
 from .caller import Caller, Outage
 from .catalogue import VLLM, count_tokens, profile_of, prompt_tokens
 from .connection import Connection
@@ -39,23 +39,22 @@ class RemoteModel:
         self._caller = Caller(name, Connection(name, self._profile.provider, options), options)
         self._unanswered = 0
 
-    def complete(self, requests: Sequence[Request], on_reply: OnReply | None = None) -> list[Reply]:
+    def complete(self, requests: Sequence[Request], on_replies: OnReplies | None = None) -> list[Reply]:
         """In an outage the requests that are left fail at once, and a long run of failures ends the run."""
         replies: dict[int, Reply] = {}
 
-        def deliver(position: int, reply: Reply) -> None:
-            replies[position] = reply
-            if not reply.error:
+        def deliver(arrived: dict[int, Reply]) -> None:
+            replies.update(arrived)
+            if not all(reply.error for reply in arrived.values()):
                 self._unanswered = 0
-            if on_reply:
-                on_reply(position, reply)
+            if on_replies:
+                on_replies(arrived)
 
         try:
-            run_each(lambda i: self._answer(requests[i]), len(requests), self._options.concurrency, deliver)
+            run_each(lambda i: self._answer(requests[i]), len(requests), self._caller.width, deliver)
         except Outage as outage:
-            for position in sorted(set(range(len(requests))) - set(replies)):
-                self._unanswered += 1
-                deliver(position, Reply(error=str(outage)))
+            self._unanswered += len(requests) - len(replies)
+            deliver({i: Reply(error=str(outage)) for i in range(len(requests)) if i not in replies})
         errors = [reply.error for reply in replies.values() if reply.error]
         if errors and self._unanswered >= _MOST_UNANSWERED:
             self._unanswered = 0
@@ -156,7 +155,7 @@ class RemoteModel:
     def _each(self, work: Callable[[int], Coroutine[Any, Any, T]], count: int) -> list[T]:
         results: dict[int, T] = {}
         try:
-            run_each(work, count, self._options.concurrency, results.__setitem__)
+            run_each(work, count, self._caller.width, results.update)
         except (Fault, Outage) as failure:
             raise ModelUnavailableError(str(failure)) from None
         return [results[position] for position in range(count)]

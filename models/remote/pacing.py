@@ -1,4 +1,4 @@
-"""When the next call may start: the caps on requests and tokens a minute, and the server's own pauses."""
+"""When the next call may start: the caps on calls at once and by the minute, and the server's own pauses."""
 
 import asyncio
 import math
@@ -6,9 +6,28 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
+from ..base import USUAL_CONCURRENCY, ModelOptions
+
 # With a second to spare, since calls do not reach the server as evenly as they leave.
 _MINUTE = 61.0
 _SECONDS_BETWEEN_LOOKS = 0.2
+_MOST_CONCURRENCY = 64
+_QUICK_SHARE = 0.1
+
+
+class Width:
+    """How many calls may be under way. A server with few slots keeps the rest waiting until they time out."""
+
+    def __init__(self, options: ModelOptions) -> None:
+        self.now = self._least = options.concurrency or USUAL_CONCURRENCY
+        self.most = options.concurrency or _MOST_CONCURRENCY
+        self._quick = _QUICK_SHARE * options.timeout
+
+    def answered(self, seconds: float) -> None:
+        self.now = min(self.now + 1, self.most) if seconds < self._quick else max(self.now - 1, self._least)
+
+    def failed(self) -> None:
+        self.now = max(self.now // 2, self._least)
 
 
 @dataclass

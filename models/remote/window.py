@@ -9,22 +9,27 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
+from .pacing import Width
+
 T = TypeVar("T")
 _SECONDS_TO_FINISH = 2
 _lock = threading.Lock()
 
 
 def run_each(
-    work: Callable[[int], Coroutine[Any, Any, T]], count: int, width: int, deliver: Callable[[int, T], None]
+    work: Callable[[int], Coroutine[Any, Any, T]],
+    count: int,
+    width: Width,
+    deliver: Callable[[dict[int, T]], None],
 ) -> None:
-    """Deliver each position's result in this thread. At most `width` are ever started but not delivered."""
+    """Deliver results by position, in this thread. At most `width` are ever started but not delivered."""
     with _lock:
         loop = _loop(os.getpid())
     waiting = iter(range(count))
     running: dict[Future[T], int] = {}
     try:
         while True:
-            for position in islice(waiting, width - len(running)):
+            for position in islice(waiting, max(width.now - len(running), 0)):
                 running[asyncio.run_coroutine_threadsafe(work(position), loop)] = position
             if not running:
                 return
@@ -32,8 +37,9 @@ def run_each(
             if any(future.exception() for future in done):
                 # What is under way is paid for, so it gets a moment to arrive.
                 done = wait(running, _SECONDS_TO_FINISH).done
-            for future in sorted(done, key=lambda each: each.exception() is not None):
-                deliver(running.pop(future), future.result())
+            deliver({running.pop(future): future.result() for future in done if not future.exception()})
+            for future in done:
+                future.result()
     finally:
         for future in running:
             future.cancel()

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from .alignment import EarlierLinks
 from .arrays import Floats
 from .corpus import Provenance
 from .language import Language
+from .link_counts import LinkCounts
 from .phrases import Phrases, Rendering
 from .tokens import Token, is_word, tokenize, with_digits
 from .vocabulary import SLOT_IDS
@@ -17,6 +18,7 @@ _COMMON_SHARE = 0.002
 _COMMON_COUNT = 20
 _HINT_PROBABILITY = 0.1
 _HINTS_PER_WORD = 3
+_WORDS_KEPT = 1 << 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +31,20 @@ class Entry:
 
 class Direction:
     def __init__(
-        self, source: Language, target: Language, provenance: Provenance, links: EarlierLinks
+        self, source: Language, target: Language, provenance: Provenance, links: LinkCounts, reverse: bool
     ) -> None:
         self.source, self.target = source, target
         self.phrases = Phrases(source.text, target.text, provenance)
+        self.source_count = lru_cache(_WORDS_KEPT)(source.word_count)
+        self.target_count = lru_cache(_WORDS_KEPT)(target.word_count)
         self.revision = 0
         """Rises with every update, for those who keep what they derived."""
-        self._links = links
+        self._links, self._reverse = links, reverse
 
     def refresh(self) -> None:
         self.phrases.forget()
+        self.source_count.cache_clear()
+        self.target_count.cache_clear()
         self.revision += 1
 
     def lookup(self, text: str) -> list[Entry]:
@@ -73,6 +79,20 @@ class Direction:
                 hints[token.key] = token.text, likely[:_HINTS_PER_WORD]
         return [(word, translations) for word, translations in hints.values() if translations]
 
+    def gloss(self, tokens: Sequence[Token]) -> str:
+        """Each word's usual translation. One that has none is copied, if the target's script allows."""
+        usual = (self._links.usual_sources if self._reverse else self._links.usual_targets).data
+        target, pieces = self.target, []
+        for token in tokens:
+            known = self.source.vocabulary.id(token.key)
+            if not is_word(token.key):
+                pieces.append(token.text)
+            elif 0 <= known < len(usual) and usual[known]:
+                pieces.append(target.vocabulary.keys[usual[known]])
+            elif target.typography.writes(token.key):
+                pieces.append(token.key)
+        return " ".join(pieces)
+
     def _write(self, rendering: Rendering, source: Sequence[Token]) -> str:
         forms = self.target.vocabulary.forms
         return "".join(
@@ -81,13 +101,6 @@ class Direction:
                 rendering.tokens, rendering.origins, rendering.spaced, strict=True
             )
         ).lstrip()
-
-    def source_count(self, word: str) -> float:
-        """How often the pairs' source side has one of `core.words.words`; a teacher's pair counts less."""
-        return self.source.text.count(self.source.vocabulary.word_id(word))
-
-    def target_count(self, word: str) -> float:
-        return self.target.text.count(self.target.vocabulary.word_id(word))
 
     def word_probabilities(
         self, source_words: Sequence[str], target_words: Sequence[str]
@@ -109,7 +122,8 @@ class Direction:
         return forward, backward
 
     def token_probabilities(self, sources: Sequence[int], targets: Sequence[int]) -> tuple[Floats, Floats]:
-        links = self._links(np.array(sources, np.int64)[:, None], np.array(targets, np.int64)[None, :])
+        between = self._links.reversed_between if self._reverse else self._links.between
+        links = between(np.array(sources, np.int64)[:, None], np.array(targets, np.int64)[None, :])
         source_counts = self.source.text.counts_of(sources)
         target_counts = self.target.text.counts_of(targets)
         floor = np.maximum(links, np.float32(1e-6))

@@ -34,3 +34,7 @@ class Language:
         return cls(
             vocabulary, text, model, Typography.learn(readings), WordOrder.learn(text, traits), spelling
         )
+
+    def word_count(self, word: str) -> float:
+        """How often the pairs have one of `core.words.words`; a teacher's pair counts less."""
+        return self.text.count(self.vocabulary.word_id(word))

@@ -20,7 +20,7 @@ from .phrases import TEACHER_WEIGHT
 from .spelling import is_spellable, learn_spellings
 from .vocabulary import SLOT_IDS, Reading, Vocabulary, likeness
 
-FORMAT = 8
+FORMAT = 9
 """Changes whenever a saved lexicon would be laid out or learned differently."""
 
 # Above one half, so that both directions must agree on a link.
@@ -81,9 +81,7 @@ class Lexicon:
         """A view from source to target, or back. It follows later updates."""
         if reverse not in self._directions:
             source, target = (self.target, self.source) if reverse else (self.source, self.target)
-            between = self.links.between
-            links = (lambda sources, targets: between(targets, sources)) if reverse else between
-            self._directions[reverse] = Direction(source, target, self.provenance, links)
+            self._directions[reverse] = Direction(source, target, self.provenance, self.links, reverse)
         return self._directions[reverse]
 
     def save(self, path: Path) -> None:

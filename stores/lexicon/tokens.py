@@ -1,5 +1,6 @@
 """Tokens: words, punctuation marks, and the slots that a translation must copy."""
 
+import re
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,6 +35,8 @@ _HAS_LETTER = regex.compile(r"\p{L}").search
 _IS_TERMINAL = regex.compile(r"\p{Sentence_Terminal}").fullmatch
 _ALIKE_CONSONANTS = str.maketrans("cqgxzjwfbd", "kkksskvppt", "aeiouyh")
 _NOT_LETTERS = regex.compile("[^a-z0-9]")
+# `re` knows the digits that `unicodedata` knows; `regex` may know newer ones.
+_DIGIT = re.compile(r"\d")
 _REPEATS = regex.compile(r"(.)\1+")
 
 
@@ -50,6 +53,7 @@ def split(text: str) -> list[str]:
     return _PIECE.findall(text.rstrip())
 
 
+@lru_cache(maxsize=1 << 15)
 def read_token(piece: str) -> Token:
     text = piece.lstrip()
     if _IS_PLACEHOLDER(text):
@@ -72,10 +76,12 @@ def is_slot(key: str) -> bool:
     return key in (NUMBER, PLACEHOLDER)
 
 
+@lru_cache(maxsize=1 << 15)
 def is_word(key: str) -> bool:
     return _HAS_LETTER(key) is not None
 
 
+@lru_cache(maxsize=1 << 15)
 def ends_sentence(key: str) -> bool:
     return _IS_TERMINAL(key) is not None
 
@@ -86,7 +92,7 @@ def is_unspaced(key: str) -> bool:
 
 def with_digits(text: str, zero: str) -> str:
     """The text with its digits in the script whose zero is given."""
-    return "".join(chr(ord(zero) + unicodedata.decimal(c)) if c.isdecimal() else c for c in text)
+    return _DIGIT.sub(lambda digit: chr(ord(zero) + unicodedata.decimal(digit[0])), text)
 
 
 @lru_cache(maxsize=1 << 16)

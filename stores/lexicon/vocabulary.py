@@ -130,7 +130,8 @@ class Vocabulary:
 
     def word_id(self, word: str) -> int:
         """The token for one of `core.words.words`, which leaves a clitic's apostrophe out."""
-        return next((self._ids[key] for key in (word, f"{word}'", f"'{word}") if key in self._ids), UNKNOWN)
+        ids = self._ids
+        return ids[word] if word in ids else ids.get(f"{word}'", ids.get(f"'{word}", UNKNOWN))
 
     def encode(self, reading: Reading) -> Ints:
         """The reading's token numbers. New tokens join the vocabulary."""

@@ -67,6 +67,6 @@ def features(lab: Lab, options: StudyOptions) -> list[Selection]:
 def _values(lab: Lab, feature: Selection, pairs: Sequence[Pair]) -> list[float]:
     if feature not in _CASE_SIDES:
         return feature_values(lab.knowledge, feature, pairs)
-    embed = lab.project.workspace.vectors.embed
+    embed = lab.project.workspace.embedder
     cosines = embed([getattr(pair, _CASE_SIDES[feature]) for pair in pairs]) @ embed(lab.sources).T
     return [float(mean) for mean in cosines.mean(axis=1)]

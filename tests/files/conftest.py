@@ -64,6 +64,6 @@ def fill(empty_project, tmp_path_factory):
             )
         )
         errors = {each.place: each.translation.error for each in placed if each.translation.error}
-        return Filled(b"".join(opened.written(placed)), opened.segments, errors)
+        return Filled(b"".join(opened.written(placed)), list(opened.segments), errors)
 
     return run

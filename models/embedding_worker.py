@@ -1,0 +1,37 @@
+"""The embedder's process. It answers on its standard streams, and ends when they close."""
+
+import gc
+import os
+import pickle
+import sys
+from contextlib import suppress
+
+from ..core.errors import EverglotError, ModelError
+
+
+def _serve() -> None:
+    # Whatever a library prints must not land among the answers.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    gc.disable()
+    from .local.encoder import encoder
+
+    gc.freeze()
+    gc.enable()
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        while True:
+            name, texts = pickle.load(sys.stdin.buffer)
+            answer: object
+            try:
+                answer = encoder(name)(texts)
+            except EverglotError as error:
+                answer = error
+            except Exception as error:
+                answer = ModelError(f"The embedder {name!r} failed ({error!r}).")
+            pickle.dump(answer, answers)
+            answers.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
