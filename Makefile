@@ -8,7 +8,7 @@ PORT ?= 8000
 unexport PYTHONDONTWRITEBYTECODE
 FOLDERS := cli flows studies sdk agents stores models prompts formats core
 
-.PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies serve-vllm
+.PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies bench-speed serve-vllm
 
 demo: setup
 	$(BIN)/everglot demo
@@ -47,6 +47,11 @@ bench-faults: setup
 bench-studies: setup
 	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/noise_studies.py labeller detector
+
+bench-speed: setup
+	$(BIN)/python benchmarks/speed_embedded.py
+	$(BIN)/python benchmarks/speed_served.py
+	$(BIN)/python benchmarks/speed_scale.py
 
 # Scoring needs memory beyond the cache, in step with the tokens of a batch. VLLM_FLAGS adds or overrides flags.
 serve-vllm: .venv-vllm/ready

@@ -32,9 +32,9 @@ _QUOTED = regex.compile(r"(?!['’])[\p{Quotation_Mark}`*\p{Pd}]|['’].*['’](
 def without_thoughts(reply: str, source: str = "") -> str:
     """The reply without thinking blocks or leaked stop tokens. An unclosed block leaves nothing."""
     for opening, closing in _THOUGHT_MARKS:
-        if opening not in source and closing not in source:
+        if closing in reply and opening not in source and closing not in source:
             block = f"{regex.escape(opening)}.*?{regex.escape(closing)}"
-            reply = regex.sub(block, "", reply, flags=regex.DOTALL) if closing in reply else reply
+            reply = regex.sub(block, "", reply, flags=regex.DOTALL)
         # Some templates open the block for the model. Thoughts may quote the source, marks and all.
         if (extra := reply.count(closing) - source.count(closing)) > 0:
             reply = reply.split(closing, extra)[-1]

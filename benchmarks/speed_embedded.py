@@ -4,11 +4,11 @@ vLLM takes part if EVERGLOT_VLLM_URL names a server of the same model, with a co
 """
 
 import os
-from os.path import commonprefix
 
 import speed_peers
 from public_data import ENGLISH, flores, human_pool
-from speed_runs import kept, project_copy, timed_translation
+from rapidfuzz.distance import Prefix
+from speed_runs import RESULTS, kept, project_copy, timed_translation
 from tables import print_table
 
 from everglot.core.segments import as_segments
@@ -32,7 +32,7 @@ def embedded_peer(name, url):
     from everglot.models.local.weights import best_device, has_bfloat16
 
     pool, warm_up, test = workload()
-    prompts = speed_peers.Prompts(pool, "Lombard", "English")
+    prompts = speed_peers.Prompts(pool, "Lombard", "English", RESULTS / "peer-embedded")
     if name == "vLLM":
         translate = speed_peers.through_litellm(prompts, f"hosted_vllm/{MODEL}", url, SENTENCES, ROOM)
     else:
@@ -64,7 +64,7 @@ def uncached_tokens(project, method, sentences):
     requests = map(pipeline.translator.request, pipeline.briefer.briefs(as_segments(sentences)))
     prompts = [load_model(f"local/{MODEL}").encode_chat(request.messages) for request in requests]
     shared = [
-        max((len(commonprefix([prompt, earlier])) for earlier in prompts[:place]), default=0)
+        max((Prefix.similarity(prompt, earlier) for earlier in prompts[:place]), default=0)
         for place, prompt in enumerate(prompts)
     ]
     return (sum(map(len, prompts)) - sum(shared)) / len(prompts)

@@ -4,7 +4,6 @@ Each peer embeds its pool when it is made, and is then called with the sentences
 """
 
 import asyncio
-from uuid import uuid4
 
 from everglot.sdk.settings import DEFAULT_EMBEDDER
 
@@ -14,20 +13,20 @@ _TRANSFORMERS_BATCH = 8
 
 
 class Prompts:
-    """Chroma and sentence-transformers."""
+    """Chroma and sentence-transformers. A pool that the folder already holds is not embedded again."""
 
-    def __init__(self, pool, source, target, folder=None):
+    def __init__(self, pool, source, target, folder):
         import chromadb
         from sentence_transformers import SentenceTransformer
 
         self._pool, self._source, self._target = pool, source, target
         self._embedder = SentenceTransformer(DEFAULT_EMBEDDER)
         settings = chromadb.Settings(anonymized_telemetry=False)
-        client = chromadb.PersistentClient(folder, settings) if folder else chromadb.EphemeralClient(settings)
-        self._collection = client.create_collection(
-            uuid4().hex, configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+        client = chromadb.PersistentClient(folder, settings)
+        self._collection = client.get_or_create_collection(
+            "pool", configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
         )
-        for start in range(0, len(pool), _CHROMA_BATCH):
+        for start in range(self._collection.count(), len(pool), _CHROMA_BATCH):
             texts = [text for text, _ in pool[start : start + _CHROMA_BATCH]]
             self._collection.add([str(start + i) for i in range(len(texts))], self._embedder.encode(texts))
 

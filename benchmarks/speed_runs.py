@@ -1,8 +1,9 @@
-"""Timing for the speed benchmarks. Each measurement has a fresh process, and is saved so that a run resumes."""
+"""Timing. Each measurement has a fresh process, and is saved so that a run resumes."""
 
 import json
 import multiprocessing
 import shutil
+import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -17,6 +18,7 @@ from everglot.core.metrics import chrf
 from everglot.sdk.settings import Settings
 
 RESULTS = Path(__file__).parent / "results" / "speed"
+COMMAND = [Path(sys.executable).with_name("everglot")]
 
 
 def kept(measure, *arguments, unkeyed=()):
@@ -33,6 +35,11 @@ def seconds(work, *arguments, **keywords):
     start = time.perf_counter()
     work(*arguments, **keywords)
     return time.perf_counter() - start
+
+
+def write_lines(path, rows):
+    path.write_text("".join(f"{source}\n" for source, _ in rows), encoding="utf-8")
+    return path
 
 
 def timed_translation(translate, warm_up, test):
@@ -62,7 +69,7 @@ def project_copy(name, prepare, **settings):
 
 @contextmanager
 def peak_memory(process=None):
-    """Gives a list whose one item becomes the most megabytes that a process and its children held together."""
+    """Its one item becomes the most megabytes that a process and its children held together."""
     process, peak, ended = process or psutil.Process(), [0.0], threading.Event()
 
     def watch():

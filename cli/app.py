@@ -1,11 +1,14 @@
 """The commands put together, and the exit statuses."""
 
+import atexit
+import gc
 import io
 import sqlite3
 import sys
 
 import typer
 
+from ..core.collector import seldom_collected
 from ..core.errors import BudgetError, EverglotError, ModelUnavailableError
 from . import demo, flows, glossary, improving, memory, noise, pairs, projects, review, studies, translating
 from .options import BAD_INPUT, SOME_FAILED
@@ -47,7 +50,10 @@ for command in (
     app.command()(command)
 
 
+@seldom_collected()
 def main() -> None:
+    # Or the exit would spend a second on collecting the libraries.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

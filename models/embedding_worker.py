@@ -1,23 +1,21 @@
 """The embedder's process. It answers on its standard streams, and ends when they close."""
 
-import gc
 import os
 import pickle
 import sys
 from contextlib import suppress
 
+from ..core.collector import seldom_collected
 from ..core.errors import EverglotError, ModelError
 
 
+@seldom_collected()
 def _serve() -> None:
     # Whatever a library prints must not land among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    gc.disable()
     from .local.encoder import encoder
 
-    gc.freeze()
-    gc.enable()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             name, texts = pickle.load(sys.stdin.buffer)

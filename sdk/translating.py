@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import reduce
 from typing import Self
 
+from ..core.collector import seldom_collected
 from ..core.errors import BudgetError, InputError
 from ..core.progress import BATCH, batches, following
 from ..core.recipes import Method, Recipe
@@ -80,6 +81,7 @@ class TranslationRun:
         knowledge = self._workspace.knowledge(self._track.reverse)
         return recipe_for(knowledge, self._track.method, self._has_drafts)
 
+    @seldom_collected()
     def translate(self, batch: slice) -> list[Translation]:
         """One batch, with the pool and the recipe as they stand now."""
         positions = range(len(self.segments))[batch]

@@ -1,5 +1,6 @@
 """A sentence-transformers model, run so that a text's vector does not depend on the texts beside it."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
@@ -15,7 +16,8 @@ from sentence_transformers.util import batch_to_device
 from ..base import LOCAL_PREFIX
 from .weights import fetch, has_bfloat16, pack_linear_layers
 
-_BATCH = 32
+_BATCH_TOKENS = 512
+_PADDING_STEP = 4
 _PROBES = ("Bundì a ducj, cemût stâso?", "The train leaves at 7:45, so do not be late.", "यह किताब नई है।")
 _LEAST_COSINE = 0.999
 # One batch a core, each on one thread: threads that share a batch wait for whichever has lost its core.
@@ -27,26 +29,34 @@ class Encoder:
         self._model = model = fetch(SentenceTransformer, name.removeprefix(LOCAL_PREFIX)).eval()
         # E5 models were trained with this prefix, and retrieve much worse without it.
         self._prompt = "query: " if "e5-" in name.lower() else model.prompts.get(model.default_prompt_name)
+        self._step = math.gcd(_PADDING_STEP, model.max_seq_length)
 
     def pack(self, dtype: torch.dtype | None) -> None:
-        if self._model[0].auto_model.config.model_type in ("bert", "xlm-roberta"):
-            pack_linear_layers(self._model, dtype)
+        network = self._model[0].auto_model
+        if network.device.type == "cpu" and network.config.model_type in ("bert", "xlm-roberta"):
+            pack_linear_layers(network.to(dtype=dtype))
+            if dtype:
+                # On sentences in bfloat16, the fused kernel is the slower one.
+                network.set_attn_implementation("eager")
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Unit vectors. A batch holds texts of one length, so nothing is padded."""
+        """Unit vectors. A text is padded by its own length alone, and shares a batch with those as long."""
         if not texts:
             return np.zeros((0, 0), np.float32)
-        lengths = self._features(texts)["attention_mask"].sum(1).tolist()
+        lengths = (self._features(texts)["attention_mask"].sum(1) / self._step).ceil().tolist()
         order = sorted(range(len(texts)), key=lambda row: -lengths[row])
         running = []
-        for _, rows in groupby(order, lengths.__getitem__):
-            while batch := [texts[row] for row in islice(rows, _BATCH)]:
+        for steps, rows in groupby(order, lengths.__getitem__):
+            while batch := [
+                texts[row] for row in islice(rows, math.ceil(_BATCH_TOKENS / (steps * self._step)))
+            ]:
                 running.append(_threads.submit(self._vectors, self._features(batch)))
         vectors: NDArray[np.float32] = np.concatenate([each.result() for each in running])[np.argsort(order)]
         return vectors
 
     def _features(self, texts: Sequence[str]) -> Any:
-        return self._model.preprocess(list(texts), prompt=self._prompt)
+        padding = {"text": {"pad_to_multiple_of": self._step}}
+        return self._model.preprocess(list(texts), prompt=self._prompt, processing_kwargs=padding)
 
     def _vectors(self, features: Any) -> Any:
         with torch.inference_mode():
@@ -56,7 +66,7 @@ class Encoder:
 
 @lru_cache(maxsize=2)
 def encoder(name: str) -> Encoder:
-    """With its products in bfloat16 where the CPU has that, if they give the vectors that float32 gives."""
+    """In bfloat16 where the CPU has that, if it gives the vectors that float32 gives."""
     loaded = Encoder(name)
     if has_bfloat16(torch.device("cpu")):
         exact = loaded(_PROBES)

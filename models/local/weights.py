@@ -49,14 +49,14 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def pack_linear_layers(network: torch.nn.Module, dtype: torch.dtype | None = None) -> None:
-    """On an x86 CPU, lay weights out for oneDNN once, which is up to twice as fast. `dtype` converts them."""
+def pack_linear_layers(network: torch.nn.Module) -> None:
+    """On an x86 CPU, lay weights out for oneDNN once: the same arithmetic, up to twice as fast."""
     if best_device().type != "cpu" or not torch.cpu.get_capabilities().get("avx2"):
         return
     for parent in list(network.modules()):
         for name, child in list(parent.named_children()):
             if type(child) is torch.nn.Linear:
-                setattr(parent, name, _PackedLinear(child.to(dtype=dtype)))
+                setattr(parent, name, _PackedLinear(child))
 
 
 class _PackedLinear(torch.nn.Module):
@@ -64,9 +64,6 @@ class _PackedLinear(torch.nn.Module):
         super().__init__()
         self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _TYPICAL_ROWS)
         self.bias = linear.bias
-        self.dtype = linear.weight.dtype
 
     def forward(self, inputs: torch.Tensor) -> Any:
-        return torch.ops.mkldnn._linear_pointwise(
-            inputs.to(self.dtype), self.packed, self.bias, "none", [], ""
-        )
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
