@@ -1,20 +1,31 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+CONSTRAINTS ?= constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --constraint $(CONSTRAINTS)
 MODEL ?= Qwen/Qwen3-8B
 PORT ?= 8000
 # The install leaves compiling to the first import. Unless that is kept, every process pays for it again.
 unexport PYTHONDONTWRITEBYTECODE
 FOLDERS := cli flows studies sdk agents stores models prompts formats core
 
-.PHONY: demo test check setup bench-dail bench-quality bench-loop bench-faults bench-studies bench-speed serve-vllm
+.PHONY: demo test test-oldest test-install check setup bench-dail bench-quality bench-loop bench-faults bench-studies bench-speed serve-vllm
 
 demo: setup
 	$(BIN)/everglot demo
 
 test: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Each `name>=version` of pyproject.toml becomes `name==version`.
+test-oldest:
+	mkdir -p .venv-oldest
+	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z-]+(\[[a-z]+\])?>=[0-9.]+' \
+		| sed -E 's/(\[.*\])?>=/==/' > .venv-oldest/bounds.txt
+	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=.venv-oldest/bounds.txt
+
+test-install:
+	PYTHON=$(PYTHON) .ci/install-check
 
 check: setup
 	$(BIN)/ruff check .
@@ -71,7 +82,7 @@ setup: $(VENV)/dependencies
 	@test -d build && cmp -s $(VENV)/files.new $(VENV)/files || \
 		{ $(PIP) --no-deps --editable . --config-settings editable_mode=strict && cp $(VENV)/files.new $(VENV)/files; }
 
-$(VENV)/dependencies: pyproject.toml constraints.txt
+$(VENV)/dependencies: pyproject.toml $(CONSTRAINTS)
 	@echo "Installing into $(VENV); the first time takes a few minutes."
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --editable '.[dev]' --config-settings editable_mode=strict

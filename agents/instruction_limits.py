@@ -1,10 +1,10 @@
 """What a proposed instruction may hold: a bounded number of words, and none of the project's sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import regex
 
-from ..core.words import words
+from ..core.words import runs, words
 
 _SENTENCE = regex.compile(r".+?(?:\p{Sentence_Terminal}+[\p{Quotation_Mark})]*\s+|\n+|\Z)", regex.DOTALL)
 _COPIED_RUN = 7
@@ -18,11 +18,11 @@ def limited(instruction: str, texts: Iterable[str], most_words: int, current: st
     for sentence in sentences:
         if sentence.strip() not in current:
             for size in range(_SHORTEST_COPIED_TEXT, _COPIED_RUN + 1):
-                for run in _runs(words(sentence), size):
+                for run in runs(words(sentence), size):
                     holders.setdefault(run, set()).add(sentence)
     copies: set[str] = set()
     for found in map(words, texts):
-        for run in _runs(found, min(len(found), _COPIED_RUN)):
+        for run in runs(found, min(len(found), _COPIED_RUN)):
             copies.update(holders.get(run, ()))
     kept = ""
     for sentence in sentences:
@@ -31,7 +31,3 @@ def limited(instruction: str, texts: Iterable[str], most_words: int, current: st
                 break
             kept += sentence
     return kept.strip()
-
-
-def _runs(found: Sequence[str], size: int) -> Iterable[tuple[str, ...]]:
-    return zip(*(found[start:] for start in range(size)), strict=False)

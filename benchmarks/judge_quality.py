@@ -8,7 +8,7 @@ import argparse
 import json
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,15 +20,16 @@ from tables import print_table
 
 import everglot
 from everglot.agents.drafter import Drafter
-from everglot.agents.judge import Calibration, Candidate, Gates, Judge
+from everglot.agents.judge import Calibration, Candidate, Gates, Judge, unscored
 from everglot.agents.judge.gates import sample_pairs
 from everglot.agents.judge.score import Weights
 from everglot.core.languages import Language, LanguagePair
 from everglot.core.length_ratio import LengthRatio
 from everglot.core.pairs import Origin, Pair
 from everglot.core.segments import fingerprint
-from everglot.models import LanguageModel, load_model
+from everglot.models import load_model
 from everglot.stores.lexicon import Lexicon
+from everglot.stores.memo import Memo
 
 RESULTS = Path(__file__).parent / "results" / "judge"
 SCORER = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -40,32 +41,9 @@ T = TypeVar("T")
 Columns = dict[str, list[float]]
 
 
-class Perplexities:
-    """The scorer, with every value kept on disk."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._known: dict[str, float] = (
-            dict(map(json.loads, path.read_text().splitlines())) if path.exists() else {}
-        )
-
-    @cached_property
-    def _model(self) -> LanguageModel:
-        return load_model(SCORER)
-
-    def __call__(self, texts: Sequence[str]) -> list[float]:
-        keys = {text: fingerprint(SCORER, text) for text in texts}
-        if new := [text for text, key in keys.items() if key not in self._known]:
-            found = dict(zip(map(keys.get, new), self._model.perplexities(new), strict=True))
-            self._known.update(found)
-            with self._path.open("a") as file:
-                file.writelines(json.dumps(entry) + "\n" for entry in found.items())
-        return [self._known[keys[text]] for text in texts]
-
-
-@cache
-def perplexities() -> Perplexities:
-    return Perplexities(RESULTS / "perplexities.jsonl")
+def perplexities(texts: Sequence[str]) -> list[float]:
+    memo = Memo(RESULTS / "perplexities.sqlite")
+    return memo.each(SCORER, texts, lambda new: load_model(SCORER).perplexities(new))
 
 
 @cache
@@ -97,10 +75,6 @@ def scored_places(rows: int) -> list[int]:
     return [step * rows // SCORED_ROWS for step in range(SCORED_ROWS)]
 
 
-def unscored(texts: Sequence[str]) -> list[float]:
-    return [math.nan] * len(texts)
-
-
 class Setting:
     """The judges of one pool, in one direction."""
 
@@ -109,7 +83,7 @@ class Setting:
     ) -> None:
         self.languages = LanguagePair(*map(Language.named, codes)).turned(reverse)
         turned = [pair.reversed() for pair in pairs] if reverse else pairs
-        self.gates = Gates.fit(turned, perplexities())
+        self.gates = Gates.fit(turned, perplexities)
         self.length_gate = Gates(LengthRatio.fit(turned), None)
         self.calibration = Calibration.fit(pairs, reverse)
         self.lexicon = lexicon.direction(reverse)
@@ -126,7 +100,7 @@ class Setting:
         findings = judge.examine(candidates, unscored)
         places = scored_places(len(rated))
         gated = dict(
-            zip(places, self.gates.judge([candidates[p] for p in places], perplexities()), strict=True)
+            zip(places, self.gates.judge([candidates[p] for p in places], perplexities), strict=True)
         )
         return {
             "quality": [quality for _, _, quality in rated],
@@ -148,7 +122,7 @@ class Setting:
         columns: Columns = {"hard": [verdict.hard_failure for verdict in verdicts]}
         for name, judging in (("judge", judge.judge), ("gates", self.gates.judge)):
             columns[name] = [float(not verdict.accepted) for verdict in judging(references, unscored)]
-            for place, verdict in zip(places, judging(sample, perplexities()), strict=True):
+            for place, verdict in zip(places, judging(sample, perplexities), strict=True):
                 columns[name][place] += scale * ((not verdict.accepted) - columns[name][place])
         return columns
 
@@ -157,9 +131,7 @@ class Setting:
         found: dict[str, Columns] = {kind: {} for kind in planted}
         for kind, rows in planted.items():
             for name, judging in (("judge", self.judge(self.gates).judge), ("gates", self.gates.judge)):
-                good, bad = (
-                    judging([(row[0], row[side]) for row in rows], perplexities()) for side in (1, 2)
-                )
+                good, bad = (judging([(row[0], row[side]) for row in rows], perplexities) for side in (1, 2))
                 found[kind][f"{name} rejects"] = [not verdict.accepted for verdict in bad]
                 found[kind][f"{name} lower"] = [b.score < g.score for g, b in zip(good, bad, strict=True)]
                 found[kind][f"{name} hard"] = [verdict.hard_failure for verdict in bad]

@@ -5,6 +5,8 @@ from itertools import count, pairwise
 
 import regex
 
+from .words import has_letter
+
 _CONVERSION = r"[\-+#0'_]{0,3}(?:\d{1,3}|\*)?(?:\.(?:\d{1,3}|\*))?(?:hh?|ll?|[Lzjt])?[a-zA-Z@]"
 # After a number, a per cent sign may carry a suffix: 20%ige, 20 %-os.
 _SUFFIX = r"(?<=\d)%(?![sd]\b|\d+\$|0\d|\()|(?<=\d\s)%(?![hlz]l?[dux])(?:-|[a-z])[a-z]"
@@ -32,7 +34,6 @@ _IS_DATE_FIELD = regex.compile(r"%[\-_0]?[BHMYy]").fullmatch
 _IS_BARE_NUMBER = regex.compile(r"%\d+").fullmatch
 _TAG = regex.compile(r"<(/?)([^\s/>]+)")
 _QUOTES = ("&quot;", "&apos;", "&#39;")
-_HAS_LETTER = regex.compile(r"\p{L}").search
 
 Span = tuple[int, int]
 
@@ -62,7 +63,7 @@ def split_at_placeholders(text: str) -> list[str]:
 def is_only_placeholders(text: str) -> bool:
     """Whether placeholders, and perhaps marks and digits, are all that there is."""
     pieces = split_at_placeholders(text)
-    return len(pieces) > 1 and not any(map(_HAS_LETTER, pieces[::2]))
+    return len(pieces) > 1 and not any(map(has_letter, pieces[::2]))
 
 
 def are_intact(source: str, target: str) -> bool:

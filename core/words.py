@@ -1,6 +1,7 @@
 """Splitting text into words, in any script."""
 
 import unicodedata
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -17,6 +18,7 @@ UNSPACED_WORD = rf"{_UNSPACED}\p{{M}}*"
 SPACED_WORD = rf"{_SPACED}[{_SPACED}\p{{M}}{_INVISIBLE}]*"
 
 _WORD = regex.compile(f"{SPACED_WORD}|{UNSPACED_WORD}", regex.V1)
+_LETTER = regex.compile(r"\p{L}")
 _ONE_SPELLING = str.maketrans(APOSTROPHES, "'" * len(APOSTROPHES), _INVISIBLE)
 
 
@@ -28,6 +30,15 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """The folded words of a text, without punctuation."""
     return _WORD.findall(fold(text))
+
+
+def runs(text_words: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
+    """Every `size` words in a row."""
+    return zip(*(text_words[start:] for start in range(size)), strict=False)
+
+
+def has_letter(text: str) -> bool:
+    return _LETTER.search(text) is not None
 
 
 def script_of(letter: str) -> str:

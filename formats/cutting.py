@@ -14,6 +14,7 @@ from ..core.languages import Language
 from ..core.placeholders import split_at_placeholders
 from ..core.segments import Segment, checked_segment
 from ..core.sentences import CHUNK_SENTENCES, chunks, joined, sentences, with_neighbours
+from ..core.words import has_letter
 from .accelerators import Accelerators, placeholder_positions
 from .passages import Document, Layout, Passage
 
@@ -21,7 +22,6 @@ _ENCLOSED = regex.compile(r"(<([\w:-]++)[^<>]*+>)(.*)(</\2>)", regex.DOTALL).ful
 _GAP = regex.compile(r"(?<![ \t])([ \t]*+\n\s*+|[ \t]{3,}+| ?\t[ \t]*+)")
 _BULLET = regex.compile(r"(?:[-*+•–]|\d{1,3}[.)]) ")
 _OPTIONS = regex.compile(r"(?:--?[a-zA-Z?][\w-]*+(?:\[?=\S+| [A-Z<]\S*)?(?:, |$))+").fullmatch
-_HAS_LETTER = regex.compile(r"\p{L}").search
 _SPACE_BEFORE_WORD = regex.compile(r"(?<=\S) (?=\p{L})")
 _FULL_LINE = 30
 _HALF_A_WORD = 3
@@ -115,7 +115,7 @@ class Cutter:
 
     def _run(self, pieces: Sequence[str], context: str) -> Iterator[str | _Run]:
         text, breaks = joined(pieces[::2]), pieces[1::2]
-        if _OPTIONS(text) or not any(map(_HAS_LETTER, split_at_placeholders(text)[::2])):
+        if _OPTIONS(text) or not any(map(has_letter, split_at_placeholders(text)[::2])):
             yield from pieces
             return
         bullet = found[0] if (found := _BULLET.match(text)) else ""
@@ -123,7 +123,7 @@ class Cutter:
         yield from (bullet, _Run(self._chunks(text, context), breaks, key))
 
     def _only_wraps(self, before: str, gap: str, after: str) -> bool:
-        if gap.count("\n") != 1 or _BULLET.match(after) or not _HAS_LETTER(after):
+        if gap.count("\n") != 1 or _BULLET.match(after) or not has_letter(after):
             return False
         if self._layout is Layout.PROSE:
             return True

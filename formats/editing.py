@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..core.errors import InputError
-from .text import FilePath, check_lines
+from .text import FilePath, check_is_text, check_lines
 
 LINE_END = re.compile(r"\r\r?\n|\r|\n")
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -30,8 +30,7 @@ class Original:
             raise InputError(
                 f"{path} cannot be read as {self.charset.upper()} text; save it as UTF-8."
             ) from None
-        if "\0" in self.text:
-            raise InputError(f"{path} is not text (it holds NUL characters); save it as UTF-8.")
+        check_is_text(self.text, path)
         if not self.text.strip():
             raise InputError(f"{path} is empty.")
         first = LINE_END.search(self.text)

@@ -44,8 +44,7 @@ def _decoded(chunks: Iterable[bytes], path: FilePath) -> Iterator[str]:
     lines, is_empty, returns = 0, True, ""
     try:
         for piece in webencodings.iter_decode(chunks, "utf-8", errors="strict")[0]:
-            if "\0" in piece:
-                raise InputError(f"{path} is not UTF-8 text (it holds NUL characters); save it as UTF-8.")
+            check_is_text(piece, path)
             # The rest of a line end may be in the next chunk.
             text = (whole := returns + piece).rstrip("\r")
             text, returns = _LINE_END.sub("\n", text), whole[len(text) :]
@@ -113,6 +112,11 @@ def _chunks(path: FilePath) -> Iterator[bytes]:
 def check_size(size: int, path: FilePath) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 2**20} MiB, unpacked; split it.")
+
+
+def check_is_text(text: str, path: FilePath) -> None:
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text (it holds NUL characters); save it as UTF-8.")
 
 
 def check_lines(data: bytes, path: FilePath) -> None:

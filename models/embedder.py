@@ -99,7 +99,7 @@ def _started() -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         # Ctrl-C is for this process to handle.
-        start_new_session=True,
+        process_group=0,
     )
     atexit.register(process.kill)
     return process

@@ -8,12 +8,17 @@ from contextlib import suppress
 from ..core.collector import seldom_collected
 from ..core.errors import EverglotError, ModelError
 
+_NICENESS = 5
+
 
 @seldom_collected()
 def _serve() -> None:
     # Whatever a library prints must not land among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    if sys.platform != "win32":
+        # It works ahead, on whatever the process that it serves leaves idle.
+        os.nice(_NICENESS)
     from .local.encoder import encoder
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):

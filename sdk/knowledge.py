@@ -1,11 +1,10 @@
 """What a project knows at one moment, in one direction: its pool and glossary, and what is learned."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
-from ..agents.judge import Judge, with_rules
+from ..agents.judge import Judge, unscored, with_rules
 from ..core.errors import ModelUnavailableError
 from ..core.pairs import Pair, Side
 from ..core.placeholders import are_intact, with_numbered_arguments
@@ -98,7 +97,7 @@ class Knowledge:
 
     def prepare_judge(self, recipe: Recipe) -> Callable[[Sequence[tuple[str, str]]], list[Verdict]]:
         """The recipe's judge, fitted. A recipe that calls no model is judged without the perplexity gate."""
-        perplexities = self._perplexities if recipe.calls_model else _unscored
+        perplexities = self._perplexities if recipe.calls_model else unscored
         lessons, glossary = self._lessons, self.glossary_for(recipe)
         gates = lessons.gates if recipe.calls_model else lessons.length_gate
         judge = (
@@ -116,11 +115,7 @@ class Knowledge:
         try:
             return self.workspace.roles.perplexities(texts)
         except ModelUnavailableError:
-            return _unscored(texts)
+            return unscored(texts)
 
     def judge(self, candidates: Sequence[tuple[str, str]], recipe: Recipe) -> list[Verdict]:
         return self.prepare_judge(recipe)(candidates) if candidates else []
-
-
-def _unscored(texts: Sequence[str]) -> list[float]:
-    return [math.nan] * len(texts)

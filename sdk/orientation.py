@@ -15,30 +15,7 @@ _CLEAR_MAJORITY = 4
 _SCRIPTS = {"Hans": "Han", "Hant": "Han", "Jpan": "Han Hira Kana", "Kore": "Hang"}
 # English is one side of most projects, so it is worth knowing before there is a pool.
 _ENGLISH = frozenset(
-    [
-        "the",
-        "and",
-        "of",
-        "to",
-        "that",
-        "with",
-        "this",
-        "from",
-        "have",
-        "are",
-        "you",
-        "your",
-        "not",
-        "it",
-        "which",
-        "they",
-        "were",
-        "will",
-        "be",
-        "been",
-        "can",
-        "has",
-    ]
+    words("the and of to that with this from have are you your not it which they were will be been can has")
 )
 _ENGLISH_SHARE = 0.08
 

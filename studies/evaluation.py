@@ -12,6 +12,7 @@ from ..core.pairs import Side
 from ..core.progress import batches
 from ..core.recipes import Method
 from ..models.comet import check_installed
+from ..sdk.improving import LEARNERS
 from ..sdk.project import Project
 from .held_out import blinded, checked_test_set
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from .comparison import Comparison, Run
 
 PAPER_METHODS = (Method.ZERO_SHOT, Method.COT, Method.ICL, Method.COT_ICL, Method.DAIL)
-_LEARNERS = (Method.DAIL, Method.BEST)
 
 
 def evaluate(
@@ -55,7 +55,7 @@ def evaluate(
     with project.workspace.spending.batch(None):
         runs = [
             online_run(project, blind, method, sources)
-            if online and method in _LEARNERS
+            if online and method in LEARNERS
             else _frozen(blind, method, sources)
             for method in named
         ]

@@ -1,7 +1,6 @@
 """The judge, on the bundled sample and a real lexicon. Every sentence here is model-written."""
 
 import json
-import math
 from functools import partial
 
 import pytest
@@ -9,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from everglot.agents.drafter import Drafter
-from everglot.agents.judge import Calibration, Gates, Judge
+from everglot.agents.judge import Calibration, Gates, Judge, unscored
 from everglot.agents.judge.dates import dates_differ
 from everglot.agents.judge.gates import PERPLEXITY_SAMPLE, sample_pairs
 from everglot.agents.judge.loops import is_loop
@@ -37,10 +36,6 @@ ITALIAN = "Il sindaco ha detto che il vecchio ponte è chiuso e i bambini del pa
 LANGUAGES = LanguagePair(Language.named("eng_Latn"), Language.named("fur_Latn"))
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
-
-
-def unscored(texts):
-    return [math.nan] * len(texts)
 
 
 def never_called(texts):
@@ -133,13 +128,12 @@ class TestGates:
 
 
 class TestJudge:
-    def test_keeps_the_perplexity_gate_but_spares_it_short_strings(self, gates_into_english, perplexities):
+    def test_asks_the_perplexity_gate_only_about_what_it_suspects(self, gates_into_english, perplexities):
         lexicon = Lexicon.learn(POOL).direction(True)
         judge = Judge(gates_into_english, Calibration.fit(POOL, True), lexicon, LANGUAGES.turned(True))
-        good, mixed = judge.judge([(FRIULIAN, ENGLISH), (FRIULIAN, MIXED)], perplexities)
-        assert good.accepted
-        assert Reason.HIGH_PERPLEXITY in mixed.reasons
-        assert judge.judge([("Vierç la puarte", "Open the door")], never_called)[0].accepted
+        assert Reason.HIGH_PERPLEXITY in judge.judge([(FRIULIAN, MIXED)], perplexities)[0].reasons
+        clear = [(FRIULIAN, ENGLISH), ("Vierç la puarte", "Open the door")]
+        assert all(verdict.accepted for verdict in judge.judge(clear, never_called))
 
     def test_accepts_held_out_translations_at_every_pool_size(self, any_pool):
         size, forward, backward = any_pool

@@ -1,6 +1,6 @@
 """The lexicon, on a small made-up corpus. Sample sentences are model-written."""
 
-import time
+import tracemalloc
 import unicodedata
 from itertools import product
 
@@ -75,6 +75,16 @@ def test_an_added_pair_teaches_its_new_words_at_once(lexicon):
     assert direction.word_probabilities(["cjaval"], ["horse"])[0][0, 0] > 0.5
 
 
+def test_a_gloss_takes_each_words_usual_translation_and_follows_updates(lexicon):
+    def gloss(text, reverse=False):
+        return lexicon.direction(reverse).gloss(tokenize(text))
+
+    assert gloss("Il cjan cîr 2 cjaval, घर") == "the dog seeks 2 cjaval ,"
+    assert gloss("cat hears", reverse=True) == "gjat sint"
+    lexicon.update([Pair("il cjaval sint il cjan.", "the horse hears the dog.", id=100)], [])
+    assert (gloss("cjaval cjan"), gloss("horse", reverse=True)) == ("horse dog", "cjaval")
+
+
 def test_a_removed_pair_is_forgotten_and_its_id_can_return(lexicon):
     lexicon.update([], [pair.id for pair in PAIRS if "sint" in pair.source])
     assert translations(lexicon, "sint") == []
@@ -120,11 +130,14 @@ def test_a_pool_in_several_shards_is_aligned_whole(monkeypatch):
     assert (entry.translation, len(entry.pair_ids)) == ("hears", 16)
 
 
-def test_a_very_long_pair_takes_linear_time():
+def test_a_very_long_pair_is_aligned_in_pieces():
     source, target = (" ".join(side * 100) for side in zip(*TEXTS, strict=True))
-    started = time.process_time()
+    tracemalloc.start()
     lexicon = Lexicon.learn([*PAIRS, Pair(source, target, id=100)])
-    assert time.process_time() - started < 10
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    # One table of every word against every other would take over 3 GB.
+    assert peak < 300e6
     assert translations(lexicon, "gjat")[0] == "cat"
 
 

@@ -10,7 +10,8 @@ import transformers
 from everglot import ModelError
 from everglot.core.chat import Anchor, Message, Request
 from everglot.models import load_model
-from everglot.models.local import writing
+from everglot.models.local import anchoring, writing
+from everglot.models.local.passes import UnpaddedPasses
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SIZES = ["135M", "360M", "1.7B"] if os.environ.get("EVERGLOT_ALL_SIZES") else ["135M"]
@@ -93,6 +94,30 @@ def test_a_batch_writes_what_transformers_writes_one_at_a_time(tmp_path, family,
         )
         assert reply.text == tokenizer.decode(written[0, prompt.shape[1] :], skip_special_tokens=True)
         assert reply.cut_off
+
+
+@pytest.mark.parametrize("strength", [6, 9, 200])
+def test_checking_a_drafts_tokens_together_writes_the_same_in_fewer_passes(tmp_path, monkeypatch, strength):
+    model = random_model(tmp_path, "llama")[0]
+    drafts = (
+        "The water of the river is cold, and the old bridge is closed.",
+        "One two three four five six seven.",
+    )
+    requests = [
+        ask("word " * 600 * i, 90, anchor=Anchor(draft, strength, 0.5)) for i, draft in enumerate(drafts)
+    ]
+    passes, run = [], UnpaddedPasses.run
+    monkeypatch.setattr(UnpaddedPasses, "run", lambda self, steps: passes.append(steps) or run(self, steps))
+    together, fewer = model.complete(requests), len(passes)
+    monkeypatch.setattr(anchoring, "_EXPECTED_TOKENS", 0)
+    assert model.complete(requests) == together
+    assert fewer < (len(passes) - fewer) / 2 or strength < 200
+
+
+def test_a_reply_is_handed_over_while_others_are_still_being_written(tmp_path):
+    model, handed = random_model(tmp_path, "llama")[0], []
+    replies = model.complete([ask("a", room=200), ask("b", room=5)], handed.append)
+    assert handed == [{1: replies[1]}, {0: replies[0]}]
 
 
 def test_text_that_spells_a_control_token_cannot_end_its_turn(model):

@@ -102,6 +102,24 @@ def test_concurrency_is_reached_and_never_passed_even_from_two_threads(server):
     assert max(peaks) == 3
 
 
+@pytest.mark.parametrize(("quick_share", "most"), [(1.0, 64), (0.0, 16)])
+def test_by_default_only_quick_answers_bring_more_calls_at_once(server, monkeypatch, quick_share, most):
+    monkeypatch.setattr(pacing, "_QUICK_SHARE", quick_share)
+    together, busy, peaks = threading.Barrier(most, timeout=30), [], []
+
+    def answer(chat):
+        busy.append(chat)
+        peaks.append(len(busy))
+        if int(chat.source) >= 64:
+            together.wait()
+        busy.pop()
+        return server.faithful(chat)
+
+    server.answer = answer
+    assert are_all_right(connect(server, retries=0).complete(numbers(64 + 2 * most)))
+    assert max(peaks) == most
+
+
 @pytest.mark.parametrize("cap", [{"requests_per_minute": 3}, {"tokens_per_minute": 1000, "max_tokens": 300}])
 def test_a_minutes_cap_holds(server, monkeypatch, cap):
     """With a minute of 0.3 s, and room for three calls in each, the seventh starts in the third."""

@@ -23,6 +23,11 @@ _MIN_SPREAD = 0.2
 DECILE_IN_SIGMAS = NormalDist().inv_cdf(0.9)
 
 
+def unscored(texts: Sequence[str]) -> list[float]:
+    """In place of a scorer, it leaves the perplexity gate open."""
+    return [math.nan] * len(texts)
+
+
 def sample_pairs(pairs: Sequence[Pair], size: int) -> list[Pair]:
     """The pairs with the lowest hashes: the same in both directions, and mostly the same as a pool grows."""
     return heapq.nsmallest(size, pairs, key=sampling_order)

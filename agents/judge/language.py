@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 import regex
 
-from ...core.words import script_of, words
+from ...core.words import runs, script_of, words
 from ...stores.lexicon import Direction
 from .wording import Wording
 
@@ -149,4 +149,4 @@ def has_copied_stretch(lexicon: Direction, source: Wording, output: Wording) -> 
 
 
 def _runs(text_words: Sequence[str]) -> set[tuple[str, ...]]:
-    return set(zip(*(text_words[start:] for start in range(_COPIED_STRETCH)), strict=False))
+    return set(runs(text_words, _COPIED_STRETCH))

@@ -2,7 +2,7 @@
 
 import regex
 
-from ...core.words import fold, words
+from ...core.words import fold, runs, words
 
 _RUN = regex.compile(r"(.{1,40}?)\1{3,}", regex.DOTALL)
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
@@ -17,7 +17,7 @@ _RECENT_WORDS = 80
 def _repeated_phrases(text_words: list[str], size: int) -> int:
     last_seen: dict[tuple[str, ...], int] = {}
     repeated = 0
-    for start, phrase in enumerate(zip(*(text_words[skip:] for skip in range(size)), strict=False)):
+    for start, phrase in enumerate(runs(text_words, size)):
         repeated += phrase in last_seen and start - last_seen[phrase] <= _RECENT_WORDS
         last_seen[phrase] = start
     return repeated

@@ -40,6 +40,7 @@ class _Block:
 
 class MarkdownDocument(Document):
     layout = Layout.PROSE
+    passages: list[Passage]
 
     def __init__(self, path: FilePath) -> None:
         self._original = Original(read_bytes(path), path)

@@ -7,13 +7,15 @@ from openpyxl.cell import MergedCell
 
 from ...core.errors import InputError
 from ...core.languages import LanguagePair
-from ..passages import Document
+from ..passages import Document, Passage
 from ..text import FilePath
 from ..xlsx import opened_workbook, read_workbook, set_text
 from .sheet import Sheet, check_sheets
 
 
 class WorkbookDocument(Document):
+    passages: list[Passage]
+
     def __init__(self, data: bytes, path: FilePath, languages: LanguagePair) -> None:
         tables = read_workbook(data, path)
         if not tables:

@@ -18,6 +18,7 @@ from .slots import XML_SPACE, Slot, sentence_marks, slots_of
 
 class XliffDocument(Document):
     accelerator_marks = USUAL_MARKS
+    passages: list[Passage]
 
     def __init__(self, path: FilePath, languages: LanguagePair) -> None:
         self._markup = Markup(read_bytes(path), path)

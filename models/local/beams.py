@@ -7,7 +7,7 @@ from typing import Protocol
 
 import torch
 
-from .passes import State, Step
+from .attention import State, Step
 from .writing import Writing
 
 

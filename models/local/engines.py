@@ -2,17 +2,19 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile, zip_longest
 from typing import Any, Protocol
 
 import torch
 import transformers
 
+from .attention import State, Step
 from .beams import Passes, search
-from .passes import SinglePasses, State, Step, UnpaddedPasses
+from .passes import SinglePasses, UnpaddedPasses
 from .writing import Writing
 
-_MAX_SEQUENCES = 32
+_MAX_SEQUENCES = 64
 _MAX_HELD_TOKENS = 16_384
 _PASS_TOKENS = 512
 _PADDED_BATCH = 8
@@ -35,7 +37,7 @@ def engine_for(network: Any) -> Engine:
 
 def searched(passes: Passes, writings: Sequence[Writing]) -> Iterator[Writing]:
     """Each writing's best version by beam search."""
-    prefix = _shared_prefix(passes, writings)
+    prefix = _read(passes, State(), _shared_start([each.prompt[:-1] for each in writings]))
     waiting = deque(writings)
     while waiting:
         starts, sequences, held = [], 0, 0
@@ -47,10 +49,9 @@ def searched(passes: Passes, writings: Sequence[Writing]) -> Iterator[Writing]:
         yield from search(passes, starts)
 
 
-def _shared_prefix(passes: Passes, writings: Sequence[Writing]) -> State:
-    columns = zip(*(writing.prompt[:-1] for writing in writings), strict=False)
-    shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-    return _read(passes, State(), shared)
+def _shared_start(texts: Sequence[list[int]]) -> list[int]:
+    columns = zip(*texts, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _read(passes: Passes, state: State, tokens: Sequence[int]) -> State:
@@ -65,14 +66,25 @@ class UnpaddedEngine:
 
     def __init__(self, network: Any) -> None:
         self.passes = UnpaddedPasses(network)
+        self._last_prefix: tuple[list[int], State] = [], State()
+
+    def _prefix(self, writings: Sequence[Writing]) -> State:
+        """What the last call's prompts began with is not read again."""
+        tokens, (earlier, state) = _shared_start([each.prompt[:-1] for each in writings]), self._last_prefix
+        state = _read(
+            self.passes, replace(state, length=len(_shared_start([tokens, earlier]))).fork(), tokens
+        )
+        if tokens:
+            self._last_prefix = tokens, state
+        return state
 
     def write(self, writings: Sequence[Writing]) -> Iterator[Writing]:
-        prefix = _shared_prefix(self.passes, writings)
+        prefix = self._prefix(writings)
         # The longest start first, so that none is left to finish alone.
         waiting = deque(sorted(writings, key=lambda writing: -writing.room))
         running: list[tuple[Writing, State]] = []
         while waiting or running:
-            held = sum(len(writing.prompt) for writing, _ in running)
+            held = sum(_held(*each) for each in running)
             unread = sum(max(len(writing.prompt) - state.length, 0) for writing, state in running)
             while (
                 waiting
@@ -80,8 +92,8 @@ class UnpaddedEngine:
                 and held < _MAX_HELD_TOKENS
                 and unread < _PASS_TOKENS
             ):
-                running.append((waiting.popleft(), prefix.fork()))
-                held += len(running[-1][0].prompt)
+                running.append((waiting.popleft(), self.passes.branch(prefix)))
+                held += _held(*running[-1])
                 unread += len(running[-1][0].prompt) - prefix.length
             steps = [_next_step(writing, state) for writing, state in running]
             for (writing, state), step, logits in zip(running, steps, self.passes.run(steps), strict=True):
@@ -97,6 +109,10 @@ class UnpaddedEngine:
             if count == len(texts) or sum(step.wanted for step in steps) >= _PASS_TOKENS:
                 yield from self.passes.run(steps)
                 steps = []
+
+
+def _held(writing: Writing, state: State) -> int:
+    return len(writing.prompt) - (state.base.length if state.base else 0)
 
 
 def _next_step(writing: Writing, state: State) -> Step:

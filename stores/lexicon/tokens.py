@@ -9,7 +9,7 @@ import regex
 from anyascii import anyascii
 
 from ...core.placeholders import PLACEHOLDER_PATTERN
-from ...core.words import APOSTROPHES, SPACED_WORD, UNSPACED_WORD, fold
+from ...core.words import APOSTROPHES, SPACED_WORD, UNSPACED_WORD, fold, has_letter
 
 BOUNDARY = ""
 NUMBER = "0"
@@ -31,7 +31,6 @@ _WORD = (
 _PIECE = regex.compile(rf"[\s\x1c-\x1f]*+(?:{_PLACEHOLDER}|{_NUMBER}|{_WORD}|{UNSPACED_WORD}|\X)", regex.V1)
 _IS_PLACEHOLDER = regex.compile(_PLACEHOLDER, regex.V1).fullmatch
 _IS_UNSPACED = regex.compile(UNSPACED_WORD, regex.V1).match
-_HAS_LETTER = regex.compile(r"\p{L}").search
 _IS_TERMINAL = regex.compile(r"\p{Sentence_Terminal}").fullmatch
 _ALIKE_CONSONANTS = str.maketrans("cqgxzjwfbd", "kkksskvppt", "aeiouyh")
 _NOT_LETTERS = regex.compile("[^a-z0-9]")
@@ -78,7 +77,7 @@ def is_slot(key: str) -> bool:
 
 @lru_cache(maxsize=1 << 15)
 def is_word(key: str) -> bool:
-    return _HAS_LETTER(key) is not None
+    return has_letter(key)
 
 
 @lru_cache(maxsize=1 << 15)
