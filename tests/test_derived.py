@@ -92,7 +92,7 @@ def test_a_sound_index_is_kept_through_a_copy_and_a_kill(make_project, tmp_path,
     for _ in range(2):
         with Project(copy) as reopened:
             assert not missed(reopened, PAIRS[:1])
-    assert len(embedded) == 1100 - 1056 + 2
+    assert len(embedded) == 1100 - 672 + 2
 
 
 @pytest.mark.parametrize("is_served", [False, True])

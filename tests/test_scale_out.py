@@ -149,10 +149,7 @@ def test_a_replica_needs_nothing_of_the_project_and_takes_a_share_of_its_caps(
         replica = Replica.of("test", pieces)
         assert replica.translate(segments, recipe, False) == expected
         settings = replica.workspace.settings
-        assert (settings.requests_per_minute, settings.concurrency) == (
-            1500,
-            project.settings.concurrency // 4,
-        )
+        assert (settings.requests_per_minute, settings.concurrency) == (1500, 4)
     finally:
         remove_replicas("test")
 

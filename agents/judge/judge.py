@@ -93,10 +93,9 @@ class Judge:
         return Verdict(value, finding.reasons, fitted)
 
     def _is_suspect(self, finding: Finding) -> bool:
-        """Perplexity costs about as much as translating, so it decides only what nothing else has."""
+        """Perplexity costs about as much as translating, and seldom rejects what scores well."""
         is_long_enough = min(finding.source.length, finding.output.length) >= _LETTERS_TO_SCORE
-        is_undecided = finding.open and not finding.reasons
-        return is_undecided and is_long_enough and self.weigh(finding).score < _SUSPECT_SCORE
+        return finding.open and is_long_enough and self.weigh(finding).score < _SUSPECT_SCORE
 
     def _read(self, source_text: str, output_text: str) -> Finding:
         """What can be found without a language model."""

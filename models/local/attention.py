@@ -74,7 +74,7 @@ def attend(
     """Tensors are (1, heads, tokens, width)."""
     base, group = steps[0].state.base, query.shape[1] // key.shape[1]
     # Heads that share keys pose as further queries of one head, so the keys are read once.
-    queries = query.unflatten(1, (-1, group)).transpose(2, 3).flatten(2, 3)
+    queries = torch.unflatten(query, 1, (-1, group)).transpose(2, 3).flatten(2, 3)
     attention, parts, start = _with_log_weights if base else _alone, [], 0
     news = torch.split(torch.stack([key, value]), [len(step.tokens) for step in steps], 3)
     for step, new in zip(steps, news, strict=True):
@@ -91,14 +91,14 @@ def attend(
         shared, shared_log_weights = attention(queries, *base.memory(module.layer_idx), scale=scaling)
         own_share = (log_weights[0] - shared_log_weights).sigmoid()[..., None]
         output = shared.float().lerp(output.float(), own_share).to(query.dtype)
-    return output.unflatten(2, (-1, group)).transpose(1, 2).flatten(2, 3), None
+    return torch.unflatten(output, 2, (-1, group)).transpose(1, 2).flatten(2, 3), None
 
 
-def _alone(*tensors: torch.Tensor, **options: Any) -> tuple[torch.Tensor, ...]:
+def _alone(*tensors: Any, **options: Any) -> tuple[torch.Tensor, ...]:
     return (scaled_dot_product_attention(*tensors, **options),)
 
 
-def _with_log_weights(*tensors: torch.Tensor, **options: Any) -> tuple[torch.Tensor, ...]:
+def _with_log_weights(*tensors: Any, **options: Any) -> tuple[torch.Tensor, ...]:
     """Also the log of each softmax's denominator, by which attention over two sets of keys is joined."""
     return tuple(torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(*tensors, **options))
 
