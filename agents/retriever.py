@@ -47,12 +47,15 @@ class Retriever:
             return [[] for _ in sources]
         if strategy is Retrieval.FIXED:
             return [self._select("", self._fixed())] * len(sources)
-        similar: Sequence[list[Pair]] = [[]] * len(sources)
+        matching = similar = [list[Pair]()] * len(sources)
+        # Words first, while the embedder may still be at work.
+        if strategy in (Retrieval.LEXICAL, Retrieval.MIXED):
+            matching = [self._pool.trusted.matching(source, self._depth) for source in sources]
         if strategy.embeds:
             similar = self._pool.similar(sources, self._depth, with_self=self._recipe.ranks_self_pairs)
-        return [self._for_source(source, nearest) for source, nearest in zip(sources, similar, strict=True)]
+        return list(map(self._for_source, sources, matching, similar))
 
-    def _for_source(self, source: str, similar: list[Pair]) -> list[Pair]:
+    def _for_source(self, source: str, matching: list[Pair], similar: list[Pair]) -> list[Pair]:
         strategy, trusted = self._recipe.retrieval, self._pool.trusted
         dice = random.Random(fingerprint(self._seed, source))
         drawn = dice.sample(trusted.pairs, min(self._depth, len(trusted.pairs)))
@@ -60,7 +63,6 @@ class Retriever:
             return self._select(source, drawn)
         if strategy is Retrieval.SIMILAR:
             return self._select(source, similar, self._by_length(dice))
-        matching = trusted.matching(source, self._depth)
         if strategy is Retrieval.LEXICAL:
             return self._select(source, chain(matching, drawn))
         in_turn = (pair for both in zip_longest(matching, similar) for pair in both if pair)

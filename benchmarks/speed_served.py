@@ -16,6 +16,8 @@ from tables import print_table
 from everglot import Project
 
 LANGUAGES = {"German": "deu_Latn", "Bhojpuri": "bho_Deva"}
+# DSPy takes twice as long as the script, which one language is enough to show.
+PEERS = {"German": ["plain script", "DSPy"], "Bhojpuri": ["plain script"]}
 SENTENCES = 5000
 WARM_UP = 64
 REPEATS = 5
@@ -116,7 +118,7 @@ def cold_starts(language):
 def main():
     rows = []
     for language in LANGUAGES:
-        peers = {name: kept(served_peer, language, name) for name in ("plain script", "DSPy")}
+        peers = {name: kept(served_peer, language, name) for name in PEERS[language]}
         ours = {f"`best`, {each}": kept(served_best, language, each) for each in ("default", "lexical")}
         fastest = min(each["seconds"] for each in peers.values())
         rows += [

@@ -1,5 +1,6 @@
 """Splitting text into words, in any script."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
@@ -19,12 +20,17 @@ SPACED_WORD = rf"{_SPACED}[{_SPACED}\p{{M}}{_INVISIBLE}]*"
 
 _WORD = regex.compile(f"{SPACED_WORD}|{UNSPACED_WORD}", regex.V1)
 _LETTER = regex.compile(r"\p{L}")
-_ONE_SPELLING = str.maketrans(APOSTROPHES, "'" * len(APOSTROPHES), _INVISIBLE)
+# Several times as fast as `str.translate` on text that is not ASCII.
+_RESPELLED = re.compile(f"[{APOSTROPHES[1:]}{_INVISIBLE}]")
 
 
 def fold(text: str) -> str:
     """One spelling for texts that differ only in case, Unicode form, apostrophes or invisible joiners."""
-    return unicodedata.normalize("NFKC", text.translate(_ONE_SPELLING)).casefold()
+    return unicodedata.normalize("NFKC", _RESPELLED.sub(_one_spelling, text)).casefold()
+
+
+def _one_spelling(found: re.Match[str]) -> str:
+    return "'" if found[0] in APOSTROPHES else ""
 
 
 def words(text: str) -> list[str]:

@@ -1,8 +1,10 @@
 """Lexical search: BM25 over words and their character n-grams."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat
+from itertools import count, pairwise, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +23,10 @@ class _Postings:
 
     def __init__(self, texts: Mapping[int, str]) -> None:
         self.texts = texts
-        self._features: dict[str, int] = {}
-        vocabulary: dict[str, int] = {}
         # N-grams are cut once per distinct word, and a sparse product spreads them over the texts.
-        counts = _counts(map(_units, texts.values()), vocabulary) @ _counts(
-            map(_grams, vocabulary), self._features
-        )
+        by_word, vocabulary = _counts(map(_units, texts.values()))
+        by_gram, self._features = _counts(map(_grams, vocabulary))
+        counts = by_word @ by_gram
         self._ids = np.fromiter(texts, np.int64, len(texts))
         self._lengths = counts.sum(axis=1).astype(np.float64)
         self.size = np.array([len(texts), self._lengths.sum()])
@@ -75,7 +75,7 @@ class LexicalIndex:
         now_gone = {id_: text for id_, text in gone.items() if id_ not in self._added.texts}
         return LexicalIndex(self._first, _Postings(now_added), _Postings({**self._gone.texts, **now_gone}))
 
-    def search(self, query: str, count: int) -> list[int]:
+    def search(self, query: str, most: int) -> list[int]:
         """The ids of the texts that match best, best first (Robertson and Zaragoza 2009)."""
         features = sorted({gram for unit in _units(query) for gram in _grams(unit)})
         first, added, gone = self._first, self._added, self._gone
@@ -90,8 +90,8 @@ class LexicalIndex:
             live = ~np.isin(ids, list(gone.texts))
             new_ids, new_scores = added.scores(rows[added][telling], idf, mean_length)
             ids, scores = np.append(ids[live], new_ids), np.append(scores[live], new_scores)
-        best = scores >= np.partition(scores, -count)[-count] if len(scores) > count else slice(None)
-        return list(ids[best][np.lexsort((ids[best], -scores[best]))[:count]].tolist())
+        best = scores >= np.partition(scores, -most)[-most] if len(scores) > most else slice(None)
+        return list(ids[best][np.lexsort((ids[best], -scores[best]))[:most]].tolist())
 
 
 def _units(text: str) -> list[str]:
@@ -106,12 +106,12 @@ def _grams(word: str) -> list[str]:
     return [marked, *[marked[start : start + _GRAM] for start in starts]]
 
 
-def _counts(rows: Iterable[Iterable[str]], columns: dict[str, int]) -> sparse.csr_array:
-    """A count matrix, adding to `columns` each item that is new."""
-    indices: list[int] = []
-    ends = [0]
+def _counts(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, dict[str, int]]:
+    """A count matrix, and each item's column."""
+    columns: defaultdict[str, int] = defaultdict(count().__next__)
+    indices, ends = array("i"), [0]
     for row in rows:
-        indices += [columns.setdefault(item, len(columns)) for item in row]
+        indices.extend(map(columns.__getitem__, row))
         ends.append(len(indices))
     arrays = np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(ends, np.int32)
-    return sparse.csr_array(arrays, shape=(len(ends) - 1, len(columns)))
+    return sparse.csr_array(arrays, shape=(len(ends) - 1, len(columns))), dict(columns)
