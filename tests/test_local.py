@@ -10,7 +10,7 @@ import transformers
 from everglot import ModelError
 from everglot.core.chat import Anchor, Message, Request
 from everglot.models import load_model
-from everglot.models.local import anchoring, writing
+from everglot.models.local import writing
 from everglot.models.local.passes import UnpaddedPasses
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -109,7 +109,7 @@ def test_checking_a_drafts_tokens_together_writes_the_same_in_fewer_passes(tmp_p
     passes, run = [], UnpaddedPasses.run
     monkeypatch.setattr(UnpaddedPasses, "run", lambda self, steps: passes.append(steps) or run(self, steps))
     together, fewer = model.complete(requests), len(passes)
-    monkeypatch.setattr(anchoring, "_EXPECTED_TOKENS", 0)
+    monkeypatch.setattr(writing.Writing, "expected", lambda *_: [])
     assert model.complete(requests) == together
     assert fewer < (len(passes) - fewer) / 2 or strength < 200
 

@@ -1,5 +1,6 @@
 """Long files and long runs, in memory that does not grow with them."""
 
+import gc
 import gzip
 import random
 import tracemalloc
@@ -37,6 +38,7 @@ def test_an_open_file_holds_none_of_its_text(make_project, write, sample, monkey
     path = write("long.txt", lines)
     tracemalloc.start()
     opened = open_file(workspace, path)
+    gc.collect()
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held < 60 * len(lines)

@@ -17,24 +17,23 @@ from ...core.chat import Anchor
 _AHEAD = 5
 _BEHIND = 8
 _WORDS_LEFT_AT_THE_END = 2
-_EXPECTED_TOKENS = 5
 
 
 class AnchorBias:
     def __init__(self, anchor: Anchor, tokenizer: Any, stops: Collection[int]) -> None:
-        def encode(text: str) -> list[int]:
-            return list(tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True))
-
+        texts = [anchor.text, *(f" {text}" for text in anchor.alternatives)]
+        encoded: list[list[int]] = tokenizer(
+            texts, add_special_tokens=False, split_special_tokens=True
+        ).input_ids
+        self._draft, *self._alternatives = encoded
         self._anchor = anchor
         self._stops = list(stops)
-        self._draft = encode(anchor.text)
         self._starts = [
             i for i, token in enumerate(self._draft) if i == 0 or _opens(tokenizer.decode([token]))
         ]
         self._unused = [True] * len(self._draft)
         self._next = 0
         self._on_draft = True
-        self._alternatives = [encode(f" {text}") for text in anchor.alternatives]
         self._begun: list[list[int]] = []
 
     def fork(self) -> "AnchorBias":
@@ -69,9 +68,9 @@ class AnchorBias:
             while self._next < len(self._draft) and not self._unused[self._next]:
                 self._next += 1
 
-    def expected(self) -> list[int]:
+    def expected(self, most: int) -> list[int]:
         """The draft's next tokens, while the reply is following it."""
-        places = range(self._next, min(self._next + _EXPECTED_TOKENS * self._on_draft, len(self._draft)))
+        places = range(self._next, min(self._next + most * self._on_draft, len(self._draft)))
         return [self._draft[place] for place in takewhile(self._unused.__getitem__, places)]
 
     def _ahead(self) -> list[int]:

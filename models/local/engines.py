@@ -17,6 +17,9 @@ from .writing import Writing
 _MAX_SEQUENCES = 64
 _MAX_HELD_TOKENS = 16_384
 _PASS_TOKENS = 512
+_EXPECTED_TOKENS = 4
+# A pass over fewer tokens than this waits for the weights, and takes hardly less time.
+_FREE_TOKENS = 24
 _PADDED_BATCH = 8
 
 
@@ -95,7 +98,8 @@ class UnpaddedEngine:
                 running.append((waiting.popleft(), self.passes.branch(prefix)))
                 held += _held(*running[-1])
                 unread += len(running[-1][0].prompt) - prefix.length
-            steps = [_next_step(writing, state) for writing, state in running]
+            ahead = max(_EXPECTED_TOKENS, _FREE_TOKENS // len(running))
+            steps = [_next_step(writing, state, ahead) for writing, state in running]
             for (writing, state), step, logits in zip(running, steps, self.passes.run(steps), strict=True):
                 if state.length >= len(writing.prompt):
                     _take(writing, step, logits)
@@ -115,12 +119,12 @@ def _held(writing: Writing, state: State) -> int:
     return len(writing.prompt) - (state.base.length if state.base else 0)
 
 
-def _next_step(writing: Writing, state: State) -> Step:
+def _next_step(writing: Writing, state: State, ahead: int) -> Step:
     """After the prompt come the tokens that the writing expects, which one pass checks all at once."""
     known = [*writing.prompt, *writing.tokens][state.length :]
     if len(known) > _PASS_TOKENS:
         return Step(state, known[:_PASS_TOKENS])
-    expected = writing.expected()
+    expected = writing.expected(ahead)
     return Step(state, known + expected, wanted=len(expected) + 1)
 
 

@@ -41,9 +41,9 @@ class Writing:
         self.append(token)
         return token
 
-    def expected(self) -> list[int]:
+    def expected(self, most: int) -> list[int]:
         """The tokens that are likely to come next."""
-        return self._bias.expected()[: self.room - len(self.tokens) - 1] if self._bias else []
+        return self._bias.expected(min(most, self.room - len(self.tokens) - 1)) if self._bias else []
 
     def biased(self, logits: torch.Tensor) -> torch.Tensor:
         return self._bias.apply(logits) if self._bias else logits
