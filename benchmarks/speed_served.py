@@ -20,7 +20,7 @@ LANGUAGES = {"German": "deu_Latn", "Bhojpuri": "bho_Deva"}
 PEERS = {"German": ["plain script", "DSPy"], "Bhojpuri": ["plain script"]}
 SENTENCES = 5000
 WARM_UP = 64
-REPEATS = 5
+REPEATS = 3
 # The flow would stop to optimize, which is not the SDK's work.
 NO_OPTIMIZER = {"bad_cases_to_improve": 10**6}
 

@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 
 import numpy as np
@@ -36,13 +36,12 @@ class Embedder:
     def foresee(self, texts: Sequence[str]) -> None:
         """Start on texts that will soon be asked for."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        if not rows or any(rows.keys() <= known.keys() for known, _ in self._foreseen):
+        earlier, vectors = list(self._foreseen), Future[Vectors]()
+        if not rows or any(rows.keys() <= known.keys() for known, _ in earlier):
             return
-        vectors, earlier = Future[Vectors](), [each for _, each in self._foreseen]
 
         def work() -> None:
-            for each in earlier:
-                each.exception()
+            wait([each for _, each in earlier])
             try:
                 vectors.set_result(embed(self._name, list(rows)))
             except Exception as error:
@@ -68,7 +67,9 @@ class _Worker:
 
     def ask(self, name: str, texts: list[str]) -> Vectors:
         with self._lock:
-            process = self._process = self._process or _started()
+            if self._process is None or self._process.poll() is not None:
+                self._process = _started()
+            process = self._process
             assert process.stdin and process.stdout
             try:
                 pickle.dump((name, texts), process.stdin)
@@ -76,7 +77,6 @@ class _Worker:
                 answer: Vectors | Exception = pickle.load(process.stdout)
             except BaseException as error:
                 # An answer that is left half read would be taken for the next one.
-                self._process = None
                 with suppress(BrokenPipeError), process:
                     process.kill()
                 if isinstance(error, EOFError | OSError | pickle.UnpicklingError):

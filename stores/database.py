@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -35,6 +36,8 @@ class Database:
             self._connection = sqlite3.connect(
                 path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
+            # Only closing moves the last changes from the log into the file, which is what people back up.
+            weakref.finalize(self, self._connection.close)
             if self._version() != len(migrations):
                 self._migrate(migrations)
         except sqlite3.DatabaseError as error:

@@ -107,7 +107,7 @@ class VectorIndex:
         if _chroma(collection.count) < progress.count:
             progress.mark = Mark()
         fresh, _, mark = self._pairs.changes(Mark(*progress.mark), trusted)
-        if not fresh:
+        if mark == progress.mark:
             return collection
         # Chroma opens afresh in other processes even if this one is killed half way.
         self._save(state, has_written=True)

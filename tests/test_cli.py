@@ -158,3 +158,18 @@ def test_a_command_loads_only_the_libraries_it_needs(project, command, spared):
     ).stdout.split()
     assert "everglot.cli" in loaded
     assert set(spared.split()).isdisjoint(loaded)
+
+
+def test_after_a_command_the_record_is_one_whole_file(make_project, pool, write):
+    project = make_project(pool[:5])
+    project.close()
+    command = [
+        sys.executable,
+        "-c",
+        "from everglot.cli import main; main()",
+        "translate",
+        "--method",
+        "draft",
+    ]
+    subprocess.run([*command, "-p", project.folder, write("in.txt", ["Mandi."])], check=True)
+    assert [path.name for path in project.folder.glob("record*")] == ["record.sqlite"]

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 
 import numpy as np
 import pytest
@@ -29,9 +30,11 @@ def test_a_model_that_cannot_be_loaded_is_named():
         embed("/no/such/folder", ["Mandi."])
 
 
-def test_a_killed_process_is_reported_and_replaced():
+def test_a_process_that_is_killed_at_work_is_reported_and_replaced():
     before = embed(DEFAULT_EMBEDDER, ["Mandi."])
-    os.kill(embedder._workers[os.getpid()]._process.pid, signal.SIGKILL)
+    process = embedder._workers[os.getpid()]._process
+    process.send_signal(signal.SIGSTOP)
+    threading.Timer(1, process.kill).start()
     with pytest.raises(ModelUnavailableError, match="stopped"):
         embed(DEFAULT_EMBEDDER, ["Mandi."])
     assert (embed(DEFAULT_EMBEDDER, ["Mandi."]) == before).all()
