@@ -83,7 +83,10 @@ def file_by(language, interface):
             project.translate_file(file, output, learn=True)
 
     def by_cli(folder, file, output):
-        subprocess.run([*COMMAND, "translate", "-p", folder, file, "-o", output], check=True)
+        # Status 1 is expected: some of this corpus's references lose their source's placeholders.
+        output.unlink(missing_ok=True)
+        subprocess.run([*COMMAND, "translate", "-p", folder, file, "-o", output])
+        assert output.exists()
 
     way = {"SDK": by_sdk, "flow": lifelong_flow, "CLI": by_cli}[interface]
     with served_project(language, **NO_OPTIMIZER) as project, any_server():
