@@ -79,7 +79,7 @@ def test_a_gloss_takes_each_words_usual_translation_and_follows_updates(lexicon)
     def gloss(text, reverse=False):
         return lexicon.direction(reverse).gloss(tokenize(text))
 
-    assert gloss("Il cjan cîr 2 cjaval, घर") == "the dog seeks 2 cjaval ,"
+    assert gloss("Il cjan cîr 2 cjaval, фрут") == "the dog seeks 2 cjaval , child"
     assert gloss("cat hears", reverse=True) == "gjat sint"
     lexicon.update([Pair("il cjaval sint il cjan.", "the horse hears the dog.", id=100)], [])
     assert (gloss("cjaval cjan"), gloss("horse", reverse=True)) == ("horse dog", "cjaval")

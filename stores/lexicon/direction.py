@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats
 from .corpus import Provenance
+from .gloss import Gloss
 from .language import Language
 from .link_counts import LinkCounts
 from .phrases import Phrases, Rendering
@@ -40,11 +41,13 @@ class Direction:
         self.revision = 0
         """Rises with every update, for those who keep what they derived."""
         self._links, self._reverse = links, reverse
+        self.gloss = self._new_gloss()
 
     def refresh(self) -> None:
         self.phrases.forget()
         self.source_count.cache_clear()
         self.target_count.cache_clear()
+        self.gloss = self._new_gloss()
         self.revision += 1
 
     def lookup(self, text: str) -> list[Entry]:
@@ -79,19 +82,9 @@ class Direction:
                 hints[token.key] = token.text, likely[:_HINTS_PER_WORD]
         return [(word, translations) for word, translations in hints.values() if translations]
 
-    def gloss(self, tokens: Sequence[Token]) -> str:
-        """Each word's usual translation. One that has none is copied, if the target's script allows."""
-        usual = (self._links.usual_sources if self._reverse else self._links.usual_targets).data
-        target, pieces = self.target, []
-        for token in tokens:
-            known = self.source.vocabulary.id(token.key)
-            if not is_word(token.key):
-                pieces.append(token.text)
-            elif 0 <= known < len(usual) and usual[known]:
-                pieces.append(target.vocabulary.keys[usual[known]])
-            elif target.typography.writes(token.key):
-                pieces.append(token.key)
-        return " ".join(pieces)
+    def _new_gloss(self) -> Gloss:
+        usual = self._links.usual_sources if self._reverse else self._links.usual_targets
+        return Gloss(self.source, self.target, usual)
 
     def _write(self, rendering: Rendering, source: Sequence[Token]) -> str:
         forms = self.target.vocabulary.forms
