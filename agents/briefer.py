@@ -30,6 +30,7 @@ class Sources(Protocol):
     @property
     def drafter(self) -> Drafter: ...
 
+    def draft(self, source: str, glossary: TermIndex) -> str: ...
     def glossary_for(self, recipe: Recipe) -> TermIndex: ...
 
     def chosen(self, recipe: Recipe, sources: Sequence[str]) -> list[list[Pair]] | None: ...
@@ -54,7 +55,7 @@ class Briefer:
     def drafts(self, texts: Sequence[str]) -> list[str]:
         if self._model_drafts:
             return self._model_drafts(texts)
-        return [self._sources.drafter.draft(text, glossary=self.glossary) for text in texts]
+        return [self._sources.draft(text, self.glossary) for text in texts]
 
     def briefs(
         self, segments: Sequence[Segment], chosen: Sequence[Sequence[Pair]] | None = None

@@ -90,7 +90,7 @@ class Setting:
         self.draft = cache(Drafter(self.lexicon).draft)
 
     def judge(self, gates: Gates) -> Judge:
-        return Judge(gates, self.calibration, self.lexicon, self.languages)
+        return Judge(gates, self.calibration, self.lexicon, self.languages, draft=self.draft)
 
     def ranking(self, rated: Sequence[tuple[str, str, float]]) -> Columns:
         """Every kind of score for outputs of known quality; NaN where a row was not scored."""
@@ -115,7 +115,8 @@ class Setting:
 
     def rejections(self, references: Sequence[Candidate]) -> Columns:
         """Rejections of human translations; the perplexity gate's are scaled up from the scored rows."""
-        judge = self.judge(self.gates)
+        # The draft bears on the score but on no reason, and drafting is slow.
+        judge = Judge(self.gates, self.calibration, self.lexicon, self.languages)
         verdicts = judge.judge(references, unscored)
         places = scored_places(len(references))
         sample, scale = [references[place] for place in places], len(references) / len(places)

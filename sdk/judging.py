@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..core.errors import InputError
 from ..core.progress import batches
-from ..core.recipes import Method, Recipe
+from ..core.recipes import Aid, Method, Recipe
 from ..core.segments import checked_segments
 from ..core.translations import Translation, Via
 from ..core.verdicts import Verdict
@@ -19,7 +19,9 @@ def judge(
     rows = list(zip(checked_segments(sources), checked_segments(translations, "Translation"), strict=True))
     # Only the parts of the method's recipe that choose its judge, so that no translator is needed.
     is_ours = method in (Method.DRAFT, Method.BEST)
-    recipe = Recipe("", calls_model=method is not Method.DRAFT, evidence=is_ours, uses_glossary=is_ours)
+    recipe = Recipe(
+        "", aid=Aid.DRAFT, calls_model=method is not Method.DRAFT, evidence=is_ours, uses_glossary=is_ours
+    )
     candidates = [row for row in dict.fromkeys(rows) if any(row)]
     verdicts = {("", ""): Verdict(1.0)}
     for batch in batches("Judging", len(candidates)):

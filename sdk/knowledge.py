@@ -1,6 +1,7 @@
 """What a project knows at one moment, in one direction: its pool and glossary, and what is learned."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
@@ -64,6 +65,9 @@ class Knowledge:
     def drafter(self) -> Drafter:
         return self._lessons.drafter
 
+    def draft(self, source: str, glossary: TermIndex = NO_TERMS) -> str:
+        return self._lessons.draft(source, glossary)
+
     def glossary_for(self, recipe: Recipe) -> TermIndex:
         return self.workspace.term_index(self.reverse) if recipe.uses_glossary else NO_TERMS
 
@@ -100,8 +104,10 @@ class Knowledge:
         perplexities = self._perplexities if recipe.calls_model else unscored
         lessons, glossary = self._lessons, self.glossary_for(recipe)
         gates = lessons.gates if recipe.calls_model else lessons.length_gate
+        may_copy = recipe.aid.shows_draft or not recipe.calls_model
+        draft = partial(self.draft, glossary=glossary) if may_copy else None
         judge = (
-            Judge(gates, lessons.calibration, lessons.lexicon, self.languages, glossary)
+            Judge(gates, lessons.calibration, lessons.lexicon, self.languages, glossary, draft)
             if recipe.evidence
             else gates
         )

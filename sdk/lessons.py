@@ -1,6 +1,7 @@
 """What is learned from a project's trusted pairs: the lexicon, the drafter and the judge's fit."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from ..agents.drafter import Drafter
@@ -8,10 +9,13 @@ from ..agents.judge import Calibration, Gates
 from ..agents.judge.gates import PERPLEXITY_SAMPLE, PerplexityRatio, sampling_order
 from ..core.pairs import Side
 from ..stores.lexicon import FORMAT, Direction, Lexicon
+from ..stores.term_index import TermIndex
 from ..stores.trusted_pairs import TrustedPairs
 
 if TYPE_CHECKING:
     from .workspace import Workspace
+
+_DRAFTS_KEPT = 1024
 
 
 class Lessons:
@@ -40,6 +44,11 @@ class Lessons:
     @cached_property
     def drafter(self) -> Drafter:
         return Drafter(self.lexicon)
+
+    @cached_property
+    def draft(self) -> Callable[[str, TermIndex], str]:
+        """The prompt and the judge both want a segment's draft."""
+        return lru_cache(_DRAFTS_KEPT)(lambda source, glossary: self.drafter.draft(source, (), glossary))
 
     @cached_property
     def calibration(self) -> Calibration:

@@ -199,7 +199,7 @@ class Pipeline:
         # A lexicon from a handful of pairs only copies the source, which is no translation either.
         can_draft = len(self._knowledge.pool.trusted.pairs) >= MIN_PAIRS_TO_FIT
         if can_draft and not (draft and are_intact(source, draft)):
-            draft = self._knowledge.drafter.draft(source, glossary=self.briefer.glossary)
+            draft = self._knowledge.draft(source, self.briefer.glossary)
         return draft if are_intact(source, draft) else ""
 
 

@@ -164,6 +164,16 @@ def test_drafts_can_come_from_a_second_chat_model(make_project, server, unseen):
     assert result.usage.calls == 2
 
 
+def test_a_copy_of_the_draft_loses_score_wherever_a_draft_may_have_been_seen(project, unseen):
+    sources = [source for source, _ in unseen[:10]]
+    drafted = project.translate(sources, method="draft")
+    rows = [(each.source, each.target) for each in drafted]
+    judged = project.judge(sources, [target for _, target in rows])
+    unsuspecting = project.workspace.knowledge(False).judge(rows, project.recipe())
+    assert [each.score for each in judged] == [each.score for each in drafted]
+    assert sum(a.score < b.score for a, b in zip(judged, unsuspecting, strict=True)) >= 5
+
+
 def test_on_a_real_small_model_best_is_far_ahead_of_the_paper(make_project, pool, unseen):
     comparison = evaluate(
         make_project(pool, model=SMALL), *zip(*unseen[:12], strict=True), methods=["dail", "best"]

@@ -47,7 +47,13 @@ def judge_of(pairs, reverse=False):
     turned = [pair.reversed() for pair in pairs] if reverse else pairs
     gates = Gates(LengthRatio.fit(turned), None)
     lexicon = Lexicon.learn(pairs).direction(reverse)
-    judge = Judge(gates, Calibration.fit(pairs, reverse), lexicon, LANGUAGES.turned(reverse))
+    judge = Judge(
+        gates,
+        Calibration.fit(pairs, reverse),
+        lexicon,
+        LANGUAGES.turned(reverse),
+        draft=Drafter(lexicon).draft,
+    )
     return lambda source, output: judge.judge([(source, output)], unscored)[0]
 
 

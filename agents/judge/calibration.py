@@ -26,7 +26,7 @@ _RUN = 10
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
-    FORMAT: ClassVar[int] = 3
+    FORMAT: ClassVar[int] = 4
     """Changes whenever a saved calibration would be laid out or fitted differently."""
 
     target: TargetProfile

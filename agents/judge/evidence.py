@@ -21,7 +21,7 @@ _TOPIC_CARRIES_OVER = 0.6
 
 
 class Evidence(NamedTuple):
-    """Higher is better for each, except `own_words` and `length`."""
+    """Higher is better for each, except `own_words`, `length` and `copied`."""
 
     covered: float = 0.0
     """The share of the source that has a translation in the output."""
@@ -45,6 +45,8 @@ class Evidence(NamedTuple):
     """Below 0 when the output repeats itself more than the source does."""
     length: float = 0.0
     """The log of the ratio of characters."""
+    copied: float = 0.0
+    """The share of the draft's character n-grams that the output has, where it may have copied the draft."""
 
 
 def measure(source: Wording, output: Wording, lexicon: Direction, target: TargetProfile) -> Evidence:
@@ -59,7 +61,7 @@ def measure(source: Wording, output: Wording, lexicon: Direction, target: Target
         kept=1 - _share((1 - covered) * source_known, source),
         grounded=1 - _share((1 - explained) * output_known, output),
         names=_share(covered * source.names, source),
-        agreement=_agreement(words(lexicon.gloss(source.tokens)), output.words),
+        agreement=agreement(words(lexicon.gloss(source.tokens)), output.words),
         familiar=_TOPIC_CARRIES_OVER * unseen_in_source - unseen_in_output,
         own_words=own_words,
         spelling=target.spelling([word for word in output.words if not word.isdigit()]),
@@ -89,8 +91,8 @@ def _grams(text_words: Sequence[str], sizes: Sequence[int]) -> list[str]:
     return [text[start : start + size] for size in sizes for start in range(len(text) - size + 1)]
 
 
-def _agreement(gloss: Sequence[str], output: Sequence[str]) -> float:
-    wanted, found = (Counter(_grams(text, (3, 4))) for text in (gloss, output))
+def agreement(expected: Sequence[str], output: Sequence[str]) -> float:
+    wanted, found = (Counter(_grams(text, (3, 4))) for text in (expected, output))
     shared = list(wanted.keys() & found.keys())
     return sum(map(min, map(wanted.__getitem__, shared), map(found.__getitem__, shared))) / max(
         wanted.total(), 1

@@ -1,15 +1,16 @@
 """The judge of method `best`: the paper's gates, with lexical and language evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...core.languages import LanguagePair
 from ...core.verdicts import Reason, Verdict
+from ...core.words import words
 from ...stores.lexicon import Direction
 from ...stores.term_index import NO_TERMS, TermIndex
 from .calibration import Calibration
 from .dates import dates_differ
-from .evidence import Evidence, measure
+from .evidence import Evidence, agreement, measure
 from .gates import Candidate, Deviations, Gates, Perplexities, is_empty
 from .language import has_copied_stretch, is_source_language, is_untranslated
 from .loops import is_loop
@@ -70,7 +71,10 @@ class Judge:
         lexicon: Direction,
         languages: LanguagePair,
         glossary: TermIndex = NO_TERMS,
+        draft: Callable[[str], str] | None = None,
     ) -> None:
+        """Give `draft` where an output may be a copy of one. Drafting takes ten times as long as judging."""
+        self._draft = draft
         self._gates, self._calibration, self._lexicon = gates, calibration, lexicon
         self._languages, self._glossary = languages, glossary
 
@@ -110,6 +114,11 @@ class Judge:
         if output.words == source.words and is_name and not untranslated:
             return Finding(source, output, verbatim=True)
         evidence = measure(source, output, lexicon, target)
+        typical = self._calibration.typical
+        if self._draft and typical and evidence.agreement > typical.agreement:
+            evidence = evidence._replace(
+                copied=agreement(words(self._draft(source_text)), words(output_text))
+            )
         if is_refusal(source, output, target, evidence):
             return Finding(source, output, evidence, (Reason.REFUSAL,))
         if is_obeyed(self._languages, source, output):

@@ -65,7 +65,7 @@ def score(evidence: Evidence, letters: int, calibration: Calibration, weights: W
             for value, usual, spread in zip(evidence, typical, calibration.spread, strict=True)
         )
     )
-    copying = max(evidence.agreement - _COPYING_FROM, 0) / (1 - _COPYING_FROM)
+    copying = max(evidence.copied - _COPYING_FROM, 0) / (1 - _COPYING_FROM)
     log_odds = (
         weights.explained * gains.explained
         + weights.kept * gains.kept
@@ -74,7 +74,7 @@ def score(evidence: Evidence, letters: int, calibration: Calibration, weights: W
         + weights.spelling * gains.spelling
         + weights.variety * gains.variety
         + weights.shortfall * min(gains.length, 0)
-        # A copy of the draft is only as good as this project's drafts are.
+        # A copy of the draft is only as good as this project's lexicon is.
         - weights.copying * copying * (1 - typical.agreement)
     )
     size = min(max(letters / calibration.source_length, _SIZE_RANGE[0]), _SIZE_RANGE[1])

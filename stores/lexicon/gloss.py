@@ -21,7 +21,7 @@ class Gloss:
         return " ".join(self._word(token.key) if is_word(token.key) else token.text for token in tokens)
 
     def _glossed(self, key: str) -> str:
-        """An unknown word is copied. Across scripts it takes a similar word's translation, or is respelled."""
+        """An unknown word is copied. Across scripts it is taken for a similar one, or respelled."""
         if known := self._translation(key):
             return known
         if self._target.typography.writes(key):
